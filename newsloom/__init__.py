@@ -1,0 +1,1 @@
+"""Short, sourced summaries of news stories."""

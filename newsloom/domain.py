@@ -1,0 +1,156 @@
+"""The values that every layer shares. Nothing here does input or output."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from newsloom.errors import InputError
+
+MAX_ARTICLE_CHARS = 1_000_000
+MAX_STORY_ARTICLES = 2_000
+MAX_STORY_CHARS = 10_000_000
+MAX_ID_CHARS = 1_000
+
+# One JSON object of a training or evaluation file.
+Record = Mapping[str, Any]
+
+
+class Stage(StrEnum):
+    EXTRACT = "extract"
+    FUSE = "fuse"
+    COHERE = "cohere"
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Kind(StrEnum):
+    """What an artifact has learned."""
+
+    EXTRACTION = "extraction"
+    KEYWORDS = "keywords"
+    FUSION = "fusion"
+    COHERENCE = "coherence"
+
+
+# The first method of each kind is its default.
+METHODS: dict[Kind, tuple[str, ...]] = {
+    Kind.EXTRACTION: ("coverage", "etsdg", "lead"),
+    Kind.KEYWORDS: ("crf",),
+    Kind.FUSION: ("transformer",),
+    Kind.COHERENCE: ("ranker", "grid"),
+}
+TRAINED_LANGUAGES = ("en", "zh")
+
+
+def choose_method(kind: Kind, method: str | None) -> str:
+    """Return `method`, or the kind's default for None."""
+    if method is not None and method not in METHODS[kind]:
+        raise InputError(f"unknown {kind} method {method!r}; choose {', '.join(METHODS[kind])}")
+    return method or METHODS[kind][0]
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    """One report. `published` is in UTC."""
+
+    id: str
+    text: str
+    title: str = ""
+    published: datetime | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReadyStory:
+    """Articles that their producer has already grouped."""
+
+    id: str
+    documents: tuple[Article, ...]
+    query: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Characters `start` to `end` of an article's stored text."""
+
+    document: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A sentence of a summary.
+
+    Unless `fused`, it equals its first source span, white space aside. A fused sentence cites the
+    whole of each sentence that it was made from, and `keywords` are the words it had to keep.
+    """
+
+    text: str
+    sources: tuple[Span, ...]
+    fused: bool = False
+    keywords: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """What one stage hands to the next."""
+
+    language: str
+    sentences: tuple[Sentence, ...]
+    # Other wordings of a sentence, by its text. The final selection takes one wording at most.
+    wordings: Mapping[str, tuple[Sentence, ...]] = field(default_factory=dict)
+    # What extraction expects each word or word pair to be worth to a reader.
+    salience: Mapping[str, float] = field(default_factory=dict)
+    # Packed vectors by encoder and text, so that no stage encodes a sentence again. A cache:
+    # `Encoder.encode` adds to it in place.
+    vectors: dict[str, dict[str, str]] = field(default_factory=dict, compare=False)
+    coherence: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """How to summarise. Each length is a hard ceiling; with none, the language's default holds."""
+
+    words: int | None = None
+    chars: int | None = None
+    sentences: int | None = None
+    method: str = METHODS[Kind.EXTRACTION][0]
+    stages: tuple[Stage, ...] = tuple(Stage)
+    query: str | None = None
+
+    def __post_init__(self) -> None:
+        choose_method(Kind.EXTRACTION, self.method)
+        for name in ("words", "chars", "sentences"):
+            ceiling = getattr(self, name)
+            if ceiling is not None and not 1 <= ceiling <= MAX_ARTICLE_CHARS:
+                raise InputError(f"{name} must be from 1 to {MAX_ARTICLE_CHARS:,}, not {ceiling}")
+        names = self.stages.split(",") if isinstance(self.stages, str) else self.stages
+        stages = [name.strip().lower() for name in names]
+        if not stages or len(set(stages)) < len(stages) or not set(stages) <= set(Stage):
+            raise InputError(
+                f"stages must be some of {', '.join(Stage)}, each once, not {','.join(stages)!r}"
+            )
+        object.__setattr__(self, "stages", tuple(map(Stage, stages)))
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """A story's summary. `models` maps each kind of artifact to the version that was used."""
+
+    id: str
+    language: str
+    title: str
+    text: str
+    coherence: float | None
+    documents: tuple[str, ...]
+    sentences: tuple[Sentence, ...]
+    models: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,41 @@
+"""Every failure that Newsloom can explain. Each message names the thing, the cause and a remedy."""
+
+
+class NewsloomError(Exception):
+    """Shown to users as one line, without a traceback."""
+
+
+class InputError(NewsloomError, ValueError):
+    """The input is wrong, so trying again cannot help."""
+
+
+class TooLargeError(InputError):
+    """The input is past a documented limit."""
+
+
+class NotFoundError(NewsloomError, LookupError):
+    """No job, story, feed, schedule or model has the given id."""
+
+
+class ConflictError(NewsloomError):
+    """The request contradicts what is stored, such as cancelling a finished job."""
+
+
+class ConfigurationError(NewsloomError):
+    """A setting, or the server that it names, cannot be used."""
+
+
+class ModelError(NewsloomError):
+    """A pretrained model or a trained artifact is missing, corrupt or incompatible."""
+
+
+class BacklogFullError(NewsloomError):
+    """Too many jobs are waiting to accept another."""
+
+
+class JobError(NewsloomError):
+    """A job that was waited for failed or was cancelled."""
+
+
+class LeaseLostError(NewsloomError):
+    """Another worker took the work over, or it was cancelled."""

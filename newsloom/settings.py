@@ -1,0 +1,63 @@
+"""Configuration, read from `NEWSLOOM_*` variables and validated once."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from newsloom.errors import ConfigurationError
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="NEWSLOOM_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("newsloom"))
+    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("newsloom"))
+    database_url: str | None = Field(None, repr=False)
+    broker_url: str | None = Field(None, repr=False)
+
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    multilingual_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    device: Literal["cpu", "cuda"] = "cpu"
+    threads: int = Field(default_factory=usable_cores, ge=1)
+
+    lease_seconds: float = Field(20, gt=0)
+    stage_seconds: float = Field(600, gt=0)
+    max_attempts: int = Field(4, ge=1)
+    max_backlog: int = Field(1_000_000, ge=1)
+
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+
+    @field_validator("home", "cache")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _comma_separated(cls, hosts: Any) -> Any:
+        return hosts.replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    def environment(self) -> dict[str, str]:
+        """The variables that give a child process these settings."""
+        return {
+            f"NEWSLOOM_{name.upper()}": ",".join(value) if isinstance(value, tuple) else str(value)
+            for name, value in self
+            if value is not None
+        }
+
+
+def load_settings(**overrides: Any) -> Settings:
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = f"NEWSLOOM_{str(first['loc'][0]).upper()}"
+        raise ConfigurationError(f"{name}: {first['msg']}") from None
