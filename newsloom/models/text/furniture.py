@@ -1,0 +1,53 @@
+"""What a newsroom prints around the news: datelines, bylines, wire slugs and credits."""
+
+import re
+
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_DATE = rf"(?:{_MONTH} \d\d?(?:, \d{{4}})?|\d\d? {_MONTH}(?: \d{{4}})?)"
+_NAME = r"[A-ZÀ-Þ][\w.'’-]{0,25}(?: (?:[A-ZÀ-Þ][\w.'’-]{0,25}|de|del|la|al|of|es|and)){0,4}"
+_CAPITALS = r"[A-ZÀ-Þ][A-ZÀ-Þ.'’/-]{2,25}(?: [A-ZÀ-Þ.'’/-]{1,25}){0,4}"
+_REGION = rf"(?:, ?(?:{_DATE}|{_NAME})){{0,3}}"
+_AGENCY = r"\([A-Z][\w./&' -]{1,30}\)"
+_DASH = r"(?:\s?(?:—|--|_)|\s[–-](?=\s))"
+_KNOWN_AGENCY = r"\((?:CNN\w*|AP|AFP|UPI|Reuters|Xinhua|Bloomberg|CBS|dpa|PTI|ANI|IANS|Kyodo)\)"
+_ENGLISH_DATELINE = (
+    rf"(?:(?:{_NAME}{_REGION} ?)?{_AGENCY}{_DASH}|(?:{_NAME}{_REGION} ?)?{_KNOWN_AGENCY}"
+    rf"|{_CAPITALS}{_REGION} ?{_DASH}|{_CAPITALS}, {_DATE} ?:)\s*(?=[A-Z\d\"“‘'`$])"
+)
+_CREDIT = r"[(（][^()（）]{0,40}[)）]"
+_CHINESE_DATELINE = (
+    rf"(?:[^\s，。：“]{{0,20}}\d\d?月\d\d?日 ?(?:专?电|讯|消息)(?=[\s(（:：据]|题)"
+    rf"|(?:中新|新华|人民|中国\w\w?网|央视|央广|本报|环球)\w{{0,14}}\d\d?月\d\d?日(?:专?电|讯)"
+    rf"|\w{{0,10}}(?:本报|[日晚晨早时商快区]报|网|客户端|新闻|财经|科技|体育|娱乐)讯|据?新华社\w{{0,6}}?电(?=[\s昨今近记(（])"
+    rf"|央视网消息|【[^【】]{{0,20}}(?:报道|记者|讯)[^【】]{{0,12}}】"
+    rf"|[(（][^()（）]{{0,10}}(?:记者|通讯员)[^()（）]{{0,30}}[)）])"
+    rf"\s*(?:{_CREDIT})?[\s:：]*(?:(?:\w{{2,4}} ){{0,4}}记者 ?\w{{2,3}}报道[\s:：]+)?"
+)
+_DATELINE = re.compile(rf"{_ENGLISH_DATELINE}|{_CHINESE_DATELINE}")
+
+_FURNITURE = re.compile(
+    rf"""(?:By|BY|Written\ by|Reporting\ by|Edited\ by)\ {_NAME.replace(" ", "[ ]")}
+        (?:\ ?(?:,|\||/|and|AND|&)\ ?{_NAME.replace(" ", "[ ]")}){{0,4}}\.?$
+    | (?:BC|AM|PM|AP)-[A-Z][\w-]+\b[^.]*\.?$
+    | \(?(?:Additional\ r|R)eporting\ (?:was\ contributed\ )?by\b
+    | .{{0,200}}\bcontributed\ (?:to\ this\ (?:report|story|article)|reporting)\b
+    | (?:©|Copyright\ (?:©|\(c\)|\d{{4}})) | .{{0,120}}All\ [Rr]ights\ [Rr]eserved
+    | (?:Published|Updated|Posted|Last\ updated)(?:\ on|\ at)?:?\ [^.]{{0,25}}\d[^.]{{0,25}}\.?$
+    | [(（](?:完|[^()（）]{{0,30}})[)）]\.?$
+    | [(（【]?(?:责任编辑|责编|编辑|来源|作者|原标题|审核|校对|摄影|免责声明|版权声明)\s*[:：/|]
+    | [(（]?(?:本报|新华社)?(?:记者|通讯员)[\s:：]\s*[\w、\ ]{{2,20}}[)）]?$
+    | 分享让更多人看到
+    | \W*$
+    """,
+    re.VERBOSE,
+)
+
+
+def dateline_length(line: str) -> int:
+    """How many characters at the start of the line say where, when and by whom it was filed."""
+    match = _DATELINE.match(line)
+    return match.end() if match else 0
+
+
+def is_furniture(sentence: str) -> bool:
+    return _FURNITURE.match(sentence) is not None

@@ -1,0 +1,44 @@
+"""Which language a text is in."""
+
+import re
+
+from newsloom.models.text.words import HAN
+
+UNKNOWN = "und"
+_SAMPLE_CHARS = 1_500
+_HAN = re.compile(f"[{HAN}]")
+_KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7af]")
+_ALPHABETIC_WORD = re.compile(rf"[^\W\d_{HAN}]+")
+# Common in English, and rare in the other languages that share its alphabet.
+_ENGLISH = frozenset(
+    """the and of to that with for said from by were has have been which their they would after
+    this are it its at his he she who not""".split()  # noqa: SIM905
+)
+# How far another language must lead English, in log-probability, when only ASCII is used.
+_SURE_MARGIN = 12.0
+
+
+def detect_language(text: str) -> str:
+    """Return an ISO 639 code, or `UNKNOWN` for text without letters.
+
+    Script and function words settle nearly all English and Chinese news at once. The classifier
+    decides the rest; alone, it mislabels short Chinese as Wu and short English as anything.
+    """
+    sample = text.lstrip()[:_SAMPLE_CHARS]
+    words = _ALPHABETIC_WORD.findall(sample.lower())
+    han = 0 if sample.isascii() else len(_HAN.findall(sample))
+    if han and han >= len(words) and len(_KANA_OR_HANGUL.findall(sample)) * 8 < han:
+        return "zh"
+    if not words:
+        return UNKNOWN
+    markers = [word for word in words if word in _ENGLISH]
+    if len(set(markers)) >= 3 and len(markers) >= 0.14 * len(words):
+        return "en"
+
+    import py3langid
+
+    scores = dict(py3langid.rank(sample.lower()))
+    best = max(scores, key=scores.__getitem__)
+    if "".join(words).isascii() and (best == "zxx" or scores[best] - scores["en"] < _SURE_MARGIN):
+        return "en"
+    return best

@@ -1,0 +1,141 @@
+"""Sentence boundaries, as offsets into the text as given."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+from newsloom.models.text.furniture import dateline_length
+from newsloom.models.text.words import FUNCTION_WORDS, UNSPACED_LANGUAGES
+
+Bounds = tuple[int, int]
+
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_WIDEST_WRAP = 132
+_NARROWEST_WRAP = 16
+# The segmenter's time grows faster than its input, so a huge paragraph goes in by pieces.
+_PIECE_CHARS = 8_000
+_LONGEST_QUOTATION = 700
+_OPENING_MARK = re.compile(r"""[“‘`「(（]|(?<!\S)["']""")
+_FULL_STOP = re.compile(r"""(?<=[a-z]{4}[.?!])\s+(?=[A-Z])|(?<=[。！？])(?![”’」』）])""")
+_SENTENCE_END = re.compile(r"""[.?!。！？…]["”’'」』)）]*$""")
+_QUOTE_END = re.compile(r"""[?!](?:["”’']|'')$""")
+_SPEECH_VERB = (
+    "said|says|asked|asks|added|adds|shouted|yelled|screamed|replied|wrote|tweeted|posted|"
+    "demanded|exclaimed|told|cried|wondered|responded|answered|recalled|called|chanted"
+)
+_SPEAKER = re.compile(
+    rf"(?:(?:[A-Z][\w.'’-]* ){{1,4}}(?:{_SPEECH_VERB})\b(?! that)(?! (?:he|she|it|they)\b))|[a-z]"
+)
+_CHINESE_SPEAKER = re.compile(
+    r"[^“”。！？：]{1,50}(?:说|说道|表示|称|介绍|问|感慨|指出|坦言|认为|告诉记者|强调)。$"
+)
+_ACRONYM_END = re.compile(
+    r"\b(?:[A-Za-z]\.){2,}\s+(?=(?:The|He|She|It|They|We|But|However|This|That|There)\s+[a-z])"
+)
+_GLUED_CHINESE_QUOTE = re.compile(r"[。！？][”」]")
+
+
+def split_sentences(text: str, language: str) -> list[Bounds]:
+    """Start and end of each sentence, without the white space around it."""
+    bounds: list[Bounds] = []
+    for start, end in _paragraphs(text, language):
+        # Every replacement keeps the length, so offsets hold.
+        paragraph = re.sub(r"[^\S ]", " ", text[start:end])
+        bounds += [(start + a, start + b) for a, b in _split_paragraph(paragraph, language)]
+    return bounds
+
+
+def sentence_texts(text: str, language: str) -> list[str]:
+    return [text[start:end] for start, end in split_sentences(text, language)]
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text[-8:]) is not None
+
+
+def _paragraphs(text: str, language: str) -> Iterator[Bounds]:
+    """A line break ends a paragraph, unless it only wraps a long line."""
+    lines = [line for line in _LINE.finditer(text) if not line[0].isspace()]
+    if not lines:
+        return
+    widths = sorted(len(line[0].rstrip()) for line in lines)
+    # One long address does not change the width that the rest was wrapped at.
+    width = widths[-1 - len(widths) // 10]
+    start = lines[0].start()
+    for line, following in pairwise(lines):
+        adjacent = text[line.end() : following.start()] in ("\n", "\r\n", "\r")
+        if not (adjacent and _wraps(line[0].rstrip(), following[0].lstrip(), width, language)):
+            yield start, line.end()
+            start = following.start()
+    yield start, lines[-1].end()
+
+
+def _wraps(line: str, following: str, width: int, language: str) -> bool:
+    wrapped_text = _NARROWEST_WRAP <= width <= _WIDEST_WRAP
+    if language in UNSPACED_LANGUAGES:
+        return line[-1] in "，、" or (wrapped_text and len(line) >= 0.9 * width)
+    first, last = following.split(None, 1)[0], line.rsplit(None, 1)[-1]
+    if following[0].islower() or line[-1] == "," or last in FUNCTION_WORDS["en"]:
+        return True
+    opens_sentence = first.istitle() and first.lower() in FUNCTION_WORDS["en"]
+    if opens_sentence and not ends_sentence(line) and line[-1].isalnum():
+        return False
+    return wrapped_text and len(line) + 1 + len(first) > 0.85 * width
+
+
+def _split_paragraph(paragraph: str, language: str) -> list[Bounds]:
+    indent = len(paragraph) - len(paragraph.lstrip())
+    body = indent + dateline_length(paragraph[indent:])
+    cuts = {len(paragraph)}
+    for start, end in _pieces(paragraph, body):
+        cuts.update(start + cut for cut in _segment(paragraph[start:end], language))
+    missed = {"en": _ACRONYM_END, "zh": _GLUED_CHINESE_QUOTE}.get(language)
+    if missed:
+        cuts.update(match.end() for match in missed.finditer(paragraph, body))
+
+    bounds: list[Bounds] = []
+    for start, end in pairwise([0, *sorted(cuts)]):
+        piece = paragraph[start:end]
+        sentence = piece.strip()
+        if not sentence:
+            continue
+        start += len(piece) - len(piece.lstrip())
+        end = start + len(sentence)
+        if bounds and _continues(paragraph[max(0, bounds[-1][1] - 4) : bounds[-1][1]], sentence):
+            start = bounds.pop()[0]
+        bounds.append((start, end))
+    return bounds
+
+
+def _segment(text: str, language: str) -> Iterator[int]:
+    """The segmenter keeps a quotation whole, so one unclosed mark would swallow the rest."""
+    longest = _LONGEST_QUOTATION // (3 if language in UNSPACED_LANGUAGES else 1)
+    for sentence in sentencex.get_sentence_boundaries(language, text):
+        if len(sentence["text"]) <= longest:
+            yield sentence["end_index"]
+            continue
+        unquoted = _OPENING_MARK.sub(" ", sentence["text"])
+        for part in sentencex.get_sentence_boundaries(language, unquoted):
+            rest = sentence["text"][: part["end_index"]].rstrip("“‘`「(（")
+            yield sentence["start_index"] + len(rest.removesuffix(' "'))
+
+
+def _pieces(paragraph: str, start: int) -> Iterator[Bounds]:
+    while start < len(paragraph):
+        end = len(paragraph)
+        if end - start > 2 * _PIECE_CHARS:
+            stop = _FULL_STOP.search(paragraph, start + _PIECE_CHARS, start + 2 * _PIECE_CHARS)
+            end = stop.end() if stop else start + 2 * _PIECE_CHARS
+        yield start, end
+        start = end
+
+
+def _continues(ending: str, sentence: str) -> bool:
+    """Whether `sentence` belongs to the one before it, as a speaker does to a quotation."""
+    if sentence[0] in "，、；）)」”,;":
+        return True
+    if _QUOTE_END.search(ending):
+        return _SPEAKER.match(sentence) is not None
+    return ending[-1] in "”」" and _CHINESE_SPEAKER.match(sentence) is not None
