@@ -106,6 +106,8 @@ class Draft:
 
     language: str
     sentences: tuple[Sentence, ...]
+    # Other articles' reports of a sentence's fact, by its text, for fusion to merge with it.
+    reports: Mapping[str, tuple[Sentence, ...]] = field(default_factory=dict)
     # Other wordings of a sentence, by its text. The final selection takes one wording at most.
     wordings: Mapping[str, tuple[Sentence, ...]] = field(default_factory=dict)
     # What extraction expects each word or word pair to be worth to a reader.

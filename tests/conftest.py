@@ -12,3 +12,10 @@ hypothesis_settings.load_profile("seeded")
 def runtime():
     defaults = Settings()
     return Runtime(defaults.cache, defaults.encoder, defaults.multilingual_encoder)
+
+
+@pytest.fixture(scope="session")
+def pipeline(runtime):
+    from newsloom.models.pipeline import FixedRegistry, Pipeline
+
+    return Pipeline(runtime, FixedRegistry())

@@ -7,7 +7,7 @@ from newsloom.domain import Article, Draft, Sentence, Span
 from newsloom.models.text.furniture import dateline_length, is_furniture
 from newsloom.models.text.language import UNKNOWN, detect_language
 from newsloom.models.text.sentences import split_sentences
-from newsloom.models.text.words import tidy_space
+from newsloom.models.text.words import content_stems, tidy_space
 
 
 def in_reading_order(articles: Iterable[Article]) -> list[Article]:
@@ -40,3 +40,16 @@ def article_sentences(article: Article, language: str) -> list[Sentence]:
         if not is_furniture(text):
             sentences.append(Sentence(text, (Span(article.id, start, end),)))
     return sentences
+
+
+def story_title(articles: Sequence[Article], draft: Draft) -> str:
+    """The headline that the summary bears out best, the latest among equals; else its lead."""
+    said = set(content_stems(" ".join(each.text for each in draft.sentences), draft.language))
+
+    def support(title: str) -> float:
+        stems = set(content_stems(title, draft.language))
+        return len(stems & said) / (len(stems) + 2)
+
+    titles = [tidy_space(each.title) for each in reversed(in_reading_order(articles))]
+    lead = draft.sentences[0].text if draft.sentences else ""
+    return max(filter(None, titles), key=support, default=lead)

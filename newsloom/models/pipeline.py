@@ -1,0 +1,146 @@
+"""The stages, joined to their artifacts. Workers, the Python API and evaluation all call this."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Protocol
+
+from newsloom.artifact import Artifact, shipped, slot_name
+from newsloom.domain import (
+    METHODS,
+    TRAINED_LANGUAGES,
+    Article,
+    Draft,
+    Kind,
+    Options,
+    Stage,
+    Summary,
+    choose_method,
+)
+from newsloom.models.extraction import Extractor, fit
+from newsloom.models.runtime import Runtime
+from newsloom.models.text.draft import first_draft, story_title
+from newsloom.models.text.length import Budget, separator
+
+if TYPE_CHECKING:
+    from newsloom.models.coherence import Ranker
+    from newsloom.models.fusion import Fuser
+
+# The version of each kind of artifact that one summary uses from start to end.
+Pins = Mapping[str, str]
+# Both languages, each in the version that running jobs pinned and in the one just promoted.
+_LOADED_VERSIONS = 4
+
+
+class Registry(Protocol):
+    def active(self) -> Mapping[str, str]:
+        """The id of the version in use, by slot."""
+
+    def load(self, version: str) -> Artifact: ...
+
+
+class FixedRegistry:
+    """The package's own weights, with `artifacts` taking their slots."""
+
+    def __init__(self, *artifacts: Artifact) -> None:
+        defaults = [
+            shipped(kind, method, language)
+            for kind, methods in METHODS.items()
+            for method in methods
+            for language in TRAINED_LANGUAGES
+        ]
+        self._versions = {each.id: each for each in (*defaults, *artifacts) if each}
+
+    def active(self) -> Mapping[str, str]:
+        return {artifact.card.slot: version for version, artifact in self._versions.items()}
+
+    def load(self, version: str) -> Artifact:
+        return self._versions[version]
+
+
+class Pipeline:
+    def __init__(self, runtime: Runtime, registry: Registry) -> None:
+        self.runtime = runtime
+        self.registry = registry
+        self._extractor = lru_cache(_LOADED_VERSIONS + 1)(self._load_extractor)
+        self._fuser = lru_cache(_LOADED_VERSIONS)(self._load_fuser)
+        self._ranker = lru_cache(_LOADED_VERSIONS)(self._load_ranker)
+
+    def summarize(self, story_id: str, articles: Sequence[Article], options: Options) -> Summary:
+        draft = first_draft(articles)
+        pins = self.pin(draft.language, options)
+        for stage in options.stages:
+            draft = self.run(stage, draft, articles, options, pins)
+        return to_summary(story_id, draft, articles, pins)
+
+    def pin(self, language: str, options: Options) -> Pins:
+        """The active versions that these stages need. An untrained language has none."""
+        needs = {
+            Stage.EXTRACT: {Kind.EXTRACTION: options.method},
+            Stage.FUSE: {Kind.FUSION: None, Kind.KEYWORDS: None},
+            Stage.COHERE: {Kind.COHERENCE: None},
+        }
+        active = self.registry.active()
+        slots = {
+            kind.value: slot_name(kind, choose_method(kind, method), language)
+            for stage in options.stages
+            for kind, method in needs[stage].items()
+        }
+        return {kind: active[slot] for kind, slot in slots.items() if slot in active}
+
+    def run(
+        self, stage: Stage, draft: Draft, articles: Sequence[Article], options: Options, pins: Pins
+    ) -> Draft:
+        """Run one stage. The last one to change the length also enforces the ceilings."""
+        later = options.stages[options.stages.index(stage) + 1 :]
+        if not draft.sentences:
+            return draft
+        budget = Budget.of(options, draft.language)
+        if stage is Stage.EXTRACT:
+            spare = Stage.FUSE in later and Kind.FUSION in pins
+            extractor = self._extractor(pins.get(Kind.EXTRACTION))
+            draft = extractor.extract(draft, articles, options, spare=spare)
+            return draft if spare else fit(draft, budget)
+        if stage is Stage.FUSE:
+            if Kind.FUSION in pins:
+                draft = self._fuser(pins[Kind.FUSION], pins[Kind.KEYWORDS]).fuse(draft, articles)
+            return draft if Stage.EXTRACT in later else fit(draft, budget)
+        # Ordering a whole story is neither useful nor cheap, so it gets what fits.
+        draft = fit(draft, budget)
+        if Kind.COHERENCE in pins:
+            draft = self._ranker(pins[Kind.COHERENCE]).cohere(draft, articles)
+        return draft
+
+    def fuser(self, language: str) -> "Fuser | None":
+        pins = self.pin(language, Options(stages=(Stage.FUSE,)))
+        return self._fuser(pins[Kind.FUSION], pins[Kind.KEYWORDS]) if Kind.FUSION in pins else None
+
+    def ranker(self, language: str, method: str | None = None) -> "Ranker | None":
+        slot = slot_name(Kind.COHERENCE, choose_method(Kind.COHERENCE, method), language)
+        version = self.registry.active().get(slot)
+        return self._ranker(version) if version else None
+
+    def _load_extractor(self, version: str | None) -> Extractor:
+        return Extractor(self.registry.load(version) if version else None, self.runtime)
+
+    def _load_fuser(self, generator: str, tagger: str) -> "Fuser":
+        from newsloom.models.fusion import Fuser
+
+        return Fuser(self.registry.load(generator), self.registry.load(tagger), self.runtime)
+
+    def _load_ranker(self, version: str) -> "Ranker":
+        from newsloom.models.coherence import Ranker
+
+        return Ranker(self.registry.load(version), self.runtime)
+
+
+def to_summary(story_id: str, draft: Draft, articles: Sequence[Article], pins: Pins) -> Summary:
+    return Summary(
+        id=story_id,
+        language=draft.language,
+        title=story_title(articles, draft),
+        text=separator(draft.language).join(sentence.text for sentence in draft.sentences),
+        coherence=draft.coherence,
+        documents=tuple(sorted(article.id for article in articles)),
+        sentences=draft.sentences,
+        models=dict(pins),
+    )
