@@ -1,0 +1,201 @@
+"""One record, from a file or an API, becomes an article or a ready story."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from newsloom.domain import (
+    MAX_ARTICLE_CHARS,
+    MAX_ID_CHARS,
+    MAX_STORY_ARTICLES,
+    MAX_STORY_CHARS,
+    Article,
+    ReadyStory,
+)
+from newsloom.errors import InputError, TooLargeError
+from newsloom.ingest.cleaning import clean_line, clean_text, quoted
+from newsloom.ingest.dates import parse_date
+
+Item = Article | ReadyStory | InputError
+
+MAX_TITLE_CHARS = 1_000
+MAX_URL_CHARS = 8_000
+
+# Each field's usual names, best first, without case, spaces or punctuation.
+_USUAL_NAMES = {
+    "id": "id articleid docid documentid guid uuid 编号",
+    "text": "text content body fulltext articletext articlebody articlecontent maintext bodytext "
+    "contenttext article 正文 内容 內容 文本 新闻内容 新闻正文 description",
+    "title": "title headline heading articletitle 标题 標題 新闻标题",
+    "published": "published publishedat publisheddate datepublished publishdate publishtime "
+    "publicationdate datepublish pubdate pubtime date datetime timestamp createdat "
+    "发布时间 发布日期 日期 时间",
+    "url": "url link permalink weburl articleurl sourceurl 链接 网址",
+    "documents": "documents",
+    "query": "query",
+}
+_FIELDS = {
+    name: (field, rank)
+    for field, names in _USUAL_NAMES.items()
+    for rank, name in enumerate(names.split())
+}
+_OPENS_AS_HTML = re.compile(r"\s*<(?:p|div|article|section|h[1-3]|figure|html|!doctype)[\s>]", re.I)
+
+
+def parse_record(record: Any, where: str) -> Article | ReadyStory:
+    """Raise `InputError` naming `where` and the field. Touches neither files nor the network."""
+    item = next(read_record(record, where))
+    if isinstance(item, InputError):
+        raise item
+    return item
+
+
+def read_record(record: Any, where: str, day_first: bool | None = None) -> Iterator[Item]:
+    """The record's faults, then what is left of it: a story outlives one bad document."""
+    try:
+        fields = known_fields(record)
+        if "documents" in fields and not ("text" in fields and not fields["documents"]):
+            yield from _read_story(fields, where, day_first)
+        else:
+            yield _parse_article(fields, day_first)
+    except InputError as error:
+        yield located(error, where)
+
+
+def located(error: InputError, where: str) -> InputError:
+    return type(error)(f"{clean_line(where)}: {error}")
+
+
+def field_of(name: object) -> str | None:
+    """The field that a key or a column of this name holds."""
+    return _lookup(name)[0]
+
+
+def known_fields(record: Any) -> dict[str, Any]:
+    """The record's values under our names. Of two names for a field, the better filled one wins."""
+    if not isinstance(record, Mapping):
+        raise InputError(f'expected an object such as {{"text": "…"}}, not {quoted(record)}')
+    candidates = [(*_lookup(name), value) for name, value in record.items()]
+    candidates.sort(key=lambda each: (each[2] in (None, ""), each[1]), reverse=True)
+    # pandas writes NaN for an empty cell, and NaN alone differs from itself.
+    return {f: value for f, _, value in candidates if f and value is not None and value == value}
+
+
+def make_article(
+    id: str, text: str, title: str = "", published: datetime | None = None, url: str | None = None
+) -> Article:
+    """A cleaned article within the limits. An empty id gives way to one made from the content."""
+    if len(text) > MAX_ARTICLE_CHARS:
+        raise TooLargeError(f"text is over the limit of {MAX_ARTICLE_CHARS:,} characters; split it")
+    text = clean_text(text)
+    if not text.strip():
+        raise InputError("text is empty")
+    url = _limited(clean_line(url or ""), "url", MAX_URL_CHARS) or None
+    article = Article("", text, clean_line(title)[:MAX_TITLE_CHARS], published, url)
+    return replace(article, id=_clean_id(id) or content_id(article))
+
+
+def content_id(article: Article) -> str:
+    return digest(article.text, article.title, str(article.published), article.url)
+
+
+def digest(*parts: str | None) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+
+
+class UniqueIds:
+    """Keeps one article from silently replacing another that has the same id."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, tuple[str, str]] = {}
+        self._copies: Counter[str] = Counter()
+
+    def admit(self, article: Article, where: str) -> Iterator[Article | InputError]:
+        content = content_id(article)
+        if article.id == content:
+            self._copies[content] += 1
+            copy = self._copies[content]
+            yield article if copy == 1 else replace(article, id=f"{content}-{copy}")
+        elif article.id not in self._first:
+            self._first[article.id] = (content, where)
+            yield article
+        elif self._first[article.id][0] != content:
+            other = clean_line(self._first[article.id][1])
+            cause = f"id {quoted(article.id)} belongs to another article ({other}); change one"
+            yield located(InputError(cause), where)
+
+
+def _lookup(name: object) -> tuple[str | None, int]:
+    return _FIELDS.get(re.sub(r"[\W_]", "", str(name).lower()), (None, 0))
+
+
+def _parse_article(fields: Mapping[str, Any], day_first: bool | None) -> Article:
+    if "text" not in fields:
+        raise InputError('has no "text" field (nor "content" or "body")')
+    text = fields["text"]
+    if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
+        text = "\n\n".join(text)
+    if not isinstance(text, str):
+        raise InputError(f"text must be a string, not {quoted(text)}")
+    if _OPENS_AS_HTML.match(text) and "</" in text and len(text) <= MAX_ARTICLE_CHARS:
+        from newsloom.ingest.markup import html_to_text
+
+        text = html_to_text(text)
+    try:
+        published = parse_date(fields.get("published"), day_first=day_first, context=text[:200])
+    except InputError as error:
+        raise InputError(f"published: {error}") from None
+    id, title, url = (_string(fields, name) for name in ("id", "title", "url"))
+    return make_article(id, text, title, published, url)
+
+
+def _read_story(fields: Mapping[str, Any], where: str, day_first: bool | None) -> Iterator[Item]:
+    documents = fields["documents"]
+    if not isinstance(documents, list | tuple) or not documents:
+        raise InputError("documents must be a list of one article or more")
+    if len(documents) > MAX_STORY_ARTICLES:
+        raise TooLargeError(f"documents is over the limit of {MAX_STORY_ARTICLES:,} articles")
+    id = _clean_id(_string(fields, "id"))
+    query = _limited(clean_line(_string(fields, "query")), "query", MAX_URL_CHARS) or None
+
+    articles, ids = [], UniqueIds()
+    for number, document in enumerate(documents, 1):
+        place = f"{where}, document {number}"
+        try:
+            named = known_fields({"text": document} if isinstance(document, str) else document)
+            article = _parse_article(named, day_first)
+        except InputError as error:
+            yield located(error, place)
+            continue
+        for admitted in ids.admit(article, place):
+            if isinstance(admitted, InputError):
+                yield admitted
+            else:
+                articles.append(admitted)
+    if sum(len(article.text) for article in articles) > MAX_STORY_CHARS:
+        raise TooLargeError(f"documents is over the limit of {MAX_STORY_CHARS:,} characters")
+    if articles:
+        id = id or digest(query, *sorted(map(content_id, articles)))
+        yield ReadyStory(id, tuple(articles), query)
+
+
+def _string(fields: Mapping[str, Any], name: str) -> str:
+    value = fields.get(name, "")
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise InputError(f"{name} must be a string, not {quoted(value)}")
+    return str(value)
+
+
+def _clean_id(id: str) -> str:
+    return _limited(clean_text(id).strip(), "id", MAX_ID_CHARS)
+
+
+def _limited(value: str, name: str, limit: int) -> str:
+    if len(value) > limit:
+        raise TooLargeError(f"{name} is over the limit of {limit:,} characters")
+    return value

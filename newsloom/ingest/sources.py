@@ -1,0 +1,151 @@
+"""Finding and opening local inputs, and telling their format."""
+
+import gzip
+import io
+import mimetypes
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import IO, cast
+
+from newsloom.errors import InputError, TooLargeError
+from newsloom.ingest.decoding import open_text
+from newsloom.ingest.records import field_of
+
+STANDARD_INPUT = "-"
+MAX_LINE_CHARS = 100_000_000
+_START_CHARS = 65_536
+
+
+class Format(Enum):
+    TEXT = auto()
+    MARKDOWN = auto()
+    HTML = auto()
+    FEED = auto()
+    JSON = auto()
+    TABLE = auto()
+
+
+_EXTENSIONS = {
+    **dict.fromkeys([".md", ".markdown"], Format.MARKDOWN),
+    **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml"], Format.HTML),
+    **dict.fromkeys([".xml", ".rss", ".atom", ".rdf", ".opml"], Format.FEED),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], Format.JSON),
+    **dict.fromkeys([".csv", ".tsv", ".tab"], Format.TABLE),
+}
+_UNREAD_FORMATS = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a ZIP archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"{\\rtf": "an RTF document",
+}
+_FIRST_TAG = re.compile(r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<([\w:]+)", re.I | re.S)
+_JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_CLUTTER = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$|.*\.(?:css|js)$", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An open input: the text that it starts with, and all its lines."""
+
+    format: Format
+    start: str
+    lines: Iterator[str]
+
+    def read(self, limit: int) -> str:
+        text = io.StringIO()
+        for line in self.lines:
+            text.write(line)
+            if text.tell() > limit:
+                raise TooLargeError(f"is over the limit of {limit:,} characters; split it")
+        return text.getvalue()
+
+
+def files_in(folder: str) -> Iterator[str | InputError]:
+    """The files at any depth, by name, less hidden ones, media and the parts of saved pages."""
+    visited: set[Path] = set()
+    failures: list[OSError] = []
+    for parent, folders, files in os.walk(folder, onerror=failures.append, followlinks=True):
+        if Path(parent).resolve() in visited:
+            folders.clear()
+            continue
+        visited.add(Path(parent).resolve())
+        page_parts = {f"{Path(name).stem}_files" for name in files}
+        folders[:] = sorted(n for n in folders if not _CLUTTER.match(n) and n not in page_parts)
+        for name in sorted(files):
+            kind = (mimetypes.guess_type(name)[0] or "").partition("/")[0]
+            path = Path(parent, name)
+            special = path.is_fifo() or path.is_socket() or path.is_char_device()
+            if not (special or _CLUTTER.match(name) or kind in ("image", "audio", "video", "font")):
+                # Not Path: an article's id is its path as given, "./" and all.
+                yield os.path.join(parent, name)  # noqa: PTH118
+    yield from (InputError(f"{error.filename}: {error.strerror}") for error in failures)
+
+
+@contextmanager
+def open_source(path: str) -> Iterator[Source]:
+    """Open a file or standard input. Any failure to read it becomes an `InputError`."""
+    try:
+        with ExitStack() as stack:
+            stream = sys.stdin.buffer
+            if path != STANDARD_INPUT:
+                stream = stack.enter_context(Path(path).open("rb"))
+            text = open_text(_unpacked(stream))
+            start = text.read(_START_CHARS).lstrip("\ufeff") + _read_line(text)
+            if not start.strip() and len(start) < _START_CHARS:
+                raise InputError("is empty")
+            # Files that were joined with `cat` have byte-order marks in the middle too.
+            lines = chain(io.StringIO(start), iter(partial(_read_line, text), ""))
+            yield Source(find_format(start, path), start, (n.lstrip("\ufeff") for n in lines))
+    except FileNotFoundError:
+        raise InputError("no such file or folder") from None
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"is a damaged gzip file: {error}") from None
+    except UnicodeError as error:
+        raise InputError(f"is damaged text: {error}") from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}") from None
+
+
+def find_format(start: str, name: str = "") -> Format:
+    """The content decides where it is plain to see, because downloads get any name."""
+    named = _EXTENSIONS.get(Path(name.lower().removesuffix(".gz")).suffix)
+    if _JSON.match(start):
+        return Format.FEED if _JSON_FEED.search(start) else Format.JSON
+    first_tag = _FIRST_TAG.match(start)
+    tag = first_tag[1].lower().rpartition(":")[2] if first_tag else ""
+    if tag in ("rss", "feed", "rdf", "opml"):
+        return Format.FEED
+    if tag in ("html", "head", "body") or (tag in ("meta", "p", "div", "article") and not named):
+        return Format.HTML
+    columns = {field_of(cell) for cell in re.split(r"[,;\t|]", start[:2000].partition("\n")[0])}
+    return named or (
+        Format.TABLE if "text" in columns and len(columns - {None}) > 1 else Format.TEXT
+    )
+
+
+def _unpacked(stream: IO[bytes]) -> IO[bytes]:
+    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    signature = buffered.peek(8)
+    for magic, description in _UNREAD_FORMATS.items():
+        if signature.startswith(magic):
+            raise InputError(f"is {description}; save it as text, HTML or CSV")
+    if signature.startswith(b"\x1f\x8b"):
+        return cast(IO[bytes], gzip.GzipFile(fileobj=buffered))
+    return buffered
+
+
+def _read_line(text: IO[str]) -> str:
+    line = text.readline(MAX_LINE_CHARS)
+    if len(line) == MAX_LINE_CHARS:
+        raise TooLargeError(f"has a line over the limit of {MAX_LINE_CHARS:,} characters")
+    return line
