@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from newsloom.errors import InputError
-from newsloom.ingest.cleaning import quoted
+from newsloom.ingest.cleaning import is_chinese, quoted
 
 _NO_DATE = frozenset(["", "-", "n/a", "na", "nan", "nat", "none", "null", "unknown", "\\n"])
 _NUMBER = re.compile(r"\d{1,13}(\.\d+)?", re.ASCII)
@@ -22,7 +22,6 @@ _ZONE_HOURS = {
     **{"AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "HST": -10, "AKST": -9, "AKDT": -8},
     **{"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4},
 }
-_HAN = re.compile(r"[\u4e00-\u9fff]")
 
 
 def parse_date(
@@ -91,7 +90,7 @@ def _from_words(spelled: str, zone: tzinfo, day_first: bool | None, context: str
             return timezone(timedelta(seconds=offset))
         if name is None or name in (datetime(2026, m, 1, tzinfo=zone).tzname() for m in (1, 7)):
             return None
-        if name == "CST" and _HAN.search(context):
+        if name == "CST" and is_chinese(context):
             return timezone(timedelta(hours=8))
         if name not in _ZONE_HOURS:
             raise InputError(f"{quoted(spelled)} has an unknown time zone; write it as +08:00")

@@ -1,43 +1,65 @@
 """Bytes to text."""
 
 import io
+import re
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
+from charset_normalizer.constant import IANA_SUPPORTED
+from charset_normalizer.utils import any_specified_encoding, iana_name
 
 from newsloom.errors import InputError
 
 SAMPLE_BYTES = 4 * 2**20
 # Stands where a byte is not in the file's encoding, so that only its record is refused.
 UNDECODABLE = "[\udc80-\udcff]"
+NOT_TEXT = "is binary, or text in an unknown or mixed encoding; save it as UTF-8 text"
 
-_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1251"),
-]
-
-
-def find_encoding(sample: bytes) -> str:
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError("is binary, or text in an unknown encoding; save it as UTF-8 text")
-    return match.encoding
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
+# With more candidates than the two languages need, short texts are misread.
+_UNDECLARED = ["cp1252", "gb18030", "cp950"]
+# As in browsers: text labelled gb2312 or Big5 uses the characters that Windows added.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "latin_1": "cp1252"}
+_SUPERSETS |= {"shift_jis": "cp932", "euc_kr": "cp949", "ascii": "cp1252"}
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a\udc80-\udcff]")
 
 
-def open_text(stream: IO[bytes]) -> IO[str]:
+def _find_encoding(sample: bytes, charset: str | None) -> str | None:
+    """Markup may declare its encoding, but a copy saved as Unicode keeps the old declaration."""
+    declared = any_specified_encoding(sample) if _MARKUP.match(sample) else None
+    declared = declared or (charset and iana_name(charset, strict=False))
+    declared = _SUPERSETS.get(declared, declared) if declared in IANA_SUPPORTED else None
+    candidates = _UNICODE + ([declared] if declared else _UNDECLARED)
+    match = from_bytes(
+        sample, cp_isolation=candidates, threshold=0.4, preemptive_behaviour=False
+    ).best()
+    return match.encoding if match else declared
+
+
+def is_binary(start: str) -> bool:
+    return len(_NOT_TEXT.findall(start)) > max(3, len(start) // 20) or start[:2] == "\0\0"
+
+
+def open_text(stream: IO[bytes], charset: str | None = None) -> IO[str]:
     """The stream's text, with every kind of line end as a newline. Reads only its start ahead."""
     sample = stream.read(SAMPLE_BYTES)
     end = len(sample)
     if end == SAMPLE_BYTES:
         # No encoding has a space or a punctuation mark in the middle of a character.
         end = next((at for at in range(end, 0, -4) if sample[at - 1] < 0x30), end)
-    rewound = io.BufferedReader(_Rewound(sample, stream))
-    return io.TextIOWrapper(rewound, find_encoding(sample[:end]), "surrogateescape")
+    encoding = _find_encoding(sample[:end], charset)
+    if encoding is None:
+        raise InputError(NOT_TEXT)
+    return io.TextIOWrapper(rewind(sample, stream), encoding, "surrogateescape")
+
+
+def rewind(start: bytes, rest: IO[bytes]) -> IO[bytes]:
+    """Pipes cannot seek, so what was read ahead is served again."""
+    return io.BufferedReader(_Rewound(start, rest))
 
 
 class _Rewound(io.RawIOBase):
-    """Pipes cannot seek, so what was read ahead is served again."""
-
     def __init__(self, start: bytes, rest: IO[bytes]) -> None:
         self._start, self._rest = io.BytesIO(start), rest
 

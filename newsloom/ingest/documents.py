@@ -1,13 +1,14 @@
-"""Files that hold one article: plain text and Markdown."""
+"""Files that hold one article: plain text, Markdown and pages."""
 
 import re
 import unicodedata
 
-from newsloom.domain import Article
+from newsloom.domain import MAX_ARTICLE_CHARS, Article
 from newsloom.errors import InputError
 from newsloom.ingest.cleaning import clean_line, clean_text
 from newsloom.ingest.dates import parse_date
 from newsloom.ingest.records import known_fields, make_article
+from newsloom.ingest.sources import MAX_MARKUP_CHARS, Format, Source
 
 # A short first line that stands apart and does not end as a sentence does.
 _HEADLINE = re.compile(r"\s*+([^\n]{0,150}[^\s.,:;。，：；\"”])[^\S\n]*\n[^\S\n]*\n\s*+\S")
@@ -15,13 +16,22 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w+ ?[:=].*?)\n\1 *\n", re.S)
 _SETTING = re.compile(r"^(\w+) ?[:=](.*)$", re.M)
 
 
-def parse_text(text: str, id: str) -> Article:
+def parse_document(source: Source, id: str) -> Article:
+    if source.format is Format.HTML:
+        from newsloom.ingest.pages import parse_page
+
+        return parse_page(source.read(MAX_MARKUP_CHARS), id)
+    parse = _parse_markdown if source.format is Format.MARKDOWN else _parse_text
+    return parse(source.read(MAX_ARTICLE_CHARS), id)
+
+
+def _parse_text(text: str, id: str) -> Article:
     text = unicodedata.normalize("NFC", clean_text(text))
     headline = _HEADLINE.match(text)
     return make_article(id, text, headline[1] if headline else "")
 
 
-def parse_markdown(text: str, id: str) -> Article:
+def _parse_markdown(text: str, id: str) -> Article:
     from markdown_it import MarkdownIt
 
     from newsloom.ingest.markup import html_to_text

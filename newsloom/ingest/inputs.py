@@ -1,17 +1,27 @@
 """From what a user names on the command line to articles."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from newsloom.domain import MAX_ARTICLE_CHARS, Article
+from newsloom.domain import Article
 from newsloom.errors import InputError
 from newsloom.ingest.dates import find_day_first
-from newsloom.ingest.documents import parse_markdown, parse_text
+from newsloom.ingest.documents import parse_document
+from newsloom.ingest.entries import Entry
 from newsloom.ingest.json_rows import Row, json_rows
+from newsloom.ingest.links import id_of_link, without_login
 from newsloom.ingest.records import Item, UniqueIds, known_fields, located, read_record
-from newsloom.ingest.sources import STANDARD_INPUT, Format, Source, files_in, open_source
+from newsloom.ingest.sources import (
+    MAX_MARKUP_CHARS,
+    STANDARD_INPUT,
+    Format,
+    Source,
+    files_in,
+    open_file,
+)
 from newsloom.ingest.table_rows import table_rows
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.I)
@@ -46,25 +56,26 @@ def read_rows(path: str | Path) -> Iterator[Row]:
     """Each record of a JSON, JSON Lines or CSV file as it stands, with its place for messages."""
     name = _name(str(path))
     try:
-        with open_source(str(path)) as source:
+        with open_file(str(path)) as source:
             yield from _rows(source, name)
     except InputError as error:
         yield located(error, name)
 
 
 def read_url(url: str, allowed_hosts: Sequence[str] = ()) -> Iterator[Article]:
-    """The article of a page, or the articles of a feed. Never reads a local file."""
-    from newsloom.ingest.web import read_address
-
+    """The article of a page, or the usable entries of a feed. Never reads a local file."""
     try:
-        yield from read_address(url, allowed_hosts)
+        articles = [item for item in _read_address(url, allowed_hosts) if isinstance(item, Article)]
+        if not articles:
+            raise InputError("has no articles")
     except InputError as error:
         raise located(error, _name(url)) from None
+    yield from articles
 
 
 def _name(path: str) -> str:
     if _URL.match(path):
-        return re.sub(r"(?<=://)[^/]*@", "", path, count=1)[:300]
+        return without_login(path)[:300]
     return "standard input" if path == STANDARD_INPUT else path
 
 
@@ -84,17 +95,46 @@ def _expand(given: str) -> Iterator[str | InputError]:
 def _read_input(path: str, fetch: bool, allowed_hosts: Sequence[str]) -> Iterator[tuple[str, Item]]:
     name = _name(path)
     if _URL.match(path):
-        from newsloom.ingest.web import read_address
-
-        yield from ((name, article) for article in read_address(path, allowed_hosts))
+        yield from ((name, item) for item in _read_address(path, allowed_hosts))
         return
-    with open_source(path) as source:
+    with open_file(path) as source:
         if source.format in (Format.JSON, Format.TABLE):
             yield from _read_records(_rows(source, name))
-        elif source.format is Format.MARKDOWN:
-            yield name, parse_markdown(source.read(MAX_ARTICLE_CHARS), path)
+        elif source.format is Format.FEED:
+            items = _read_feed(source, name, "", allowed_hosts if fetch else None)
+            yield from ((name, item) for item in items)
         else:
-            yield name, parse_text(source.read(MAX_ARTICLE_CHARS), path)
+            yield name, parse_document(source, path)
+
+
+def _read_address(url: str, allowed_hosts: Sequence[str]) -> Iterator[Article | InputError]:
+    from newsloom.ingest.fetching import fetch
+
+    response = fetch(url, allowed_hosts)
+    with response.open() as source:
+        if source.format is Format.FEED:
+            yield from _read_feed(source, _name(url), response.url, allowed_hosts)
+        elif source.format in (Format.JSON, Format.TABLE):
+            raise InputError("is neither a page nor a feed; download it and name the file")
+        else:
+            address = without_login(url)
+            yield replace(parse_document(source, id_of_link(address)), url=address)
+
+
+def _read_feed(
+    source: Source, name: str, base: str, allowed_hosts: Sequence[str] | None
+) -> Iterator[Article | InputError]:
+    """With `allowed_hosts` of None, teasers stay as they are and nothing is fetched."""
+    from newsloom.ingest.feeds import parse_feed
+
+    feed = parse_feed(source.read(MAX_MARKUP_CHARS), base)
+    entries: Iterable[Entry] = feed.entries
+    if allowed_hosts is not None:
+        from newsloom.ingest.teasers import with_full_text
+
+        entries = (with_full_text(entry, allowed_hosts) for entry in entries)
+    yield from (entry.article for entry in entries)
+    yield from (located(fault, name) for fault in feed.faults)
 
 
 def _rows(source: Source, name: str) -> Iterator[Row]:

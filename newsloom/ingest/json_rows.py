@@ -25,7 +25,7 @@ def json_rows(source: Source, name: str) -> Iterator[Row]:
         values = []
         try:
             for value in json_values(source.read(MAX_LINE_CHARS)):
-                values.append(value)  # noqa: PERF402 (values before a fault are kept)
+                values.append(value)
         except InputError as error:
             yield located(error, name)
         yield from _rows(values[0] if len(values) == 1 else values, name)

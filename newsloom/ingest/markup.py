@@ -7,14 +7,14 @@ from lxml import etree
 
 from newsloom.ingest.cleaning import clean_text, join_paragraphs
 
-_BLOCKS = frozenset(
+BLOCKS = frozenset(
     re.findall(
         r"\w+",
         "address article aside blockquote br caption dd div dl dt footer h1 h2 h3 h4 h5 h6 header "
         "hr li main ol p pre section table tr ul",
     )
 )
-_NOT_PROSE = frozenset(
+NOT_PROSE = frozenset(
     re.findall(r"\w+", "audio button figcaption head iframe noscript rt script style svg video")
 )
 _WRAP_IN_CHINESE = re.compile(r"(?<=[\u3001-\u9fff\uff01-\uff5e])\n[ \t]*(?=[\u3001-\u9fff])")
@@ -22,7 +22,7 @@ _WRAP_IN_CHINESE = re.compile(r"(?<=[\u3001-\u9fff\uff01-\uff5e])\n[ \t]*(?=[\u3
 
 def html_to_text(html: str, skip: Collection[str] = ()) -> str:
     """Paragraphs with a blank line between them, less the elements named in `skip`."""
-    reader = _TextReader(_NOT_PROSE | set(skip))
+    reader = _TextReader(NOT_PROSE | set(skip))
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)
     parser.feed(b"<body>" + clean_text(html).encode())
     return parser.close()
@@ -52,7 +52,7 @@ class _TextReader:
         return join_paragraphs([_WRAP_IN_CHINESE.sub("", "".join(p)) for p in self._paragraphs])
 
     def _separate(self, tag: str) -> None:
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self._paragraphs.append([])
         elif tag in ("td", "th"):
             self.data(" ")

@@ -1,7 +1,5 @@
 """One record, from a file or an API, becomes an article or a ready story."""
 
-import hashlib
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -18,8 +16,9 @@ from newsloom.domain import (
     ReadyStory,
 )
 from newsloom.errors import InputError, TooLargeError
-from newsloom.ingest.cleaning import clean_line, clean_text, quoted
+from newsloom.ingest.cleaning import clean_line, clean_text, digest, quoted
 from newsloom.ingest.dates import parse_date
+from newsloom.ingest.links import id_of_link
 
 Item = Article | ReadyStory | InputError
 
@@ -104,10 +103,6 @@ def content_id(article: Article) -> str:
     return digest(article.text, article.title, str(article.published), article.url)
 
 
-def digest(*parts: str | None) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
-
-
 class UniqueIds:
     """Keeps one article from silently replacing another that has the same id."""
 
@@ -124,7 +119,12 @@ class UniqueIds:
         elif article.id not in self._first:
             self._first[article.id] = (content, where)
             yield article
-        elif self._first[article.id][0] != content:
+        elif self._first[article.id][0] == content:
+            return
+        elif article.url and article.id == id_of_link(article.url):
+            # Two feeds, or two copies of one, may word the same link differently.
+            yield replace(article, id=content)
+        else:
             other = clean_line(self._first[article.id][1])
             cause = f"id {quoted(article.id)} belongs to another article ({other}); change one"
             yield located(InputError(cause), where)

@@ -8,7 +8,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -17,11 +17,12 @@ from pathlib import Path
 from typing import IO, cast
 
 from newsloom.errors import InputError, TooLargeError
-from newsloom.ingest.decoding import open_text
+from newsloom.ingest.decoding import NOT_TEXT, is_binary, open_text, rewind
 from newsloom.ingest.records import field_of
 
 STANDARD_INPUT = "-"
 MAX_LINE_CHARS = 100_000_000
+MAX_MARKUP_CHARS = 20_000_000
 _START_CHARS = 65_536
 
 
@@ -92,26 +93,34 @@ def files_in(folder: str) -> Iterator[str | InputError]:
 
 
 @contextmanager
-def open_source(path: str) -> Iterator[Source]:
+def open_file(path: str) -> Iterator[Source]:
     """Open a file or standard input. Any failure to read it becomes an `InputError`."""
     try:
-        with ExitStack() as stack:
-            stream = sys.stdin.buffer
-            if path != STANDARD_INPUT:
-                stream = stack.enter_context(Path(path).open("rb"))
-            text = open_text(_unpacked(stream))
-            start = text.read(_START_CHARS).lstrip("\ufeff") + _read_line(text)
-            if not start.strip() and len(start) < _START_CHARS:
-                raise InputError("is empty")
-            # Files that were joined with `cat` have byte-order marks in the middle too.
-            lines = chain(io.StringIO(start), iter(partial(_read_line, text), ""))
-            yield Source(find_format(start, path), start, (n.lstrip("\ufeff") for n in lines))
+        stream = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
     except FileNotFoundError:
         raise InputError("no such file or folder") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}") from None
+    with stream as opened, open_stream(opened, path) as source:
+        yield source
+
+
+@contextmanager
+def open_stream(stream: IO[bytes], name: str, charset: str | None = None) -> Iterator[Source]:
+    try:
+        text = open_text(_unpacked(stream), charset)
+        start = text.read(_START_CHARS).lstrip("\ufeff") + _read_line(text)
+        if not start.strip() and len(start) < _START_CHARS:
+            raise InputError("is empty")
+        if is_binary(start):
+            raise InputError(NOT_TEXT)
+        # Files that were joined with `cat` have byte-order marks in the middle too.
+        lines = chain(io.StringIO(start), iter(partial(_read_line, text), ""))
+        yield Source(find_format(start, name), start, (line.lstrip("\ufeff") for line in lines))
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise InputError(f"is a damaged gzip file: {error}") from None
-    except UnicodeError as error:
-        raise InputError(f"is damaged text: {error}") from None
+    except UnicodeError:
+        raise InputError(NOT_TEXT) from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}") from None
 
@@ -134,14 +143,12 @@ def find_format(start: str, name: str = "") -> Format:
 
 
 def _unpacked(stream: IO[bytes]) -> IO[bytes]:
-    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
-    signature = buffered.peek(8)
+    signature = stream.read(8)
     for magic, description in _UNREAD_FORMATS.items():
         if signature.startswith(magic):
             raise InputError(f"is {description}; save it as text, HTML or CSV")
-    if signature.startswith(b"\x1f\x8b"):
-        return cast(IO[bytes], gzip.GzipFile(fileobj=buffered))
-    return buffered
+    whole = rewind(signature, stream)
+    return cast(IO[bytes], gzip.open(whole)) if signature.startswith(b"\x1f\x8b") else whole
 
 
 def _read_line(text: IO[str]) -> str:

@@ -1,0 +1,49 @@
+"""Web addresses: which are usable, and which name the same page."""
+
+import re
+from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+
+from newsloom.domain import MAX_ID_CHARS
+from newsloom.ingest.cleaning import clean_line, digest
+
+_TRACKING = re.compile(
+    r"(?:utm|at|ns|mc|pk|mtm|itm|wt|hsa|xtor)(?:[_.].*)?|_hs\w+|_ga|(?:fb|g|d|ms|y|tw)cl(?:k?id)"
+    r"|igshid|ocid|cmpid|cmp|ncid|smid|smtyp|ito|icid|spm|scm|ref|ref_src|referrer|rss|emc"
+    r"|partner|mod|ftag|traffic_source|share_token|from|source|src",
+    re.I,
+)
+
+
+def web_link(link: object, base: str = "") -> str | None:
+    """The absolute address, if it is http or https. A feed's `javascript:` link goes no further."""
+    if not isinstance(link, str) or not link.strip():
+        return None
+    try:
+        absolute = urljoin(without_login(base), clean_line(link))
+        parts = urlsplit(absolute)
+    except ValueError:
+        return None
+    return absolute if parts.scheme in ("http", "https") and parts.hostname else None
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1)
+
+
+def id_of_link(url: str) -> str:
+    """The address without its tracking parameters, as an article's id."""
+    address, _, fragment = url.partition("#")
+    page, _, query = address.partition("?")
+    pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
+    kept = [pair for pair in pairs if not _TRACKING.fullmatch(pair[0])]
+    if kept:
+        page += "?" + urlencode(sorted(kept), errors="surrogateescape")
+    # Live pages give each report a fragment of its own.
+    if fragment and "=" not in fragment:
+        page += "#" + fragment
+    return page if len(page) <= MAX_ID_CHARS else digest(page)
+
+
+def host_of(url: str) -> str:
+    """The server that an address names: its host, with the port if one is given."""
+    return urlsplit(without_login(url)).netloc.lower()

@@ -1,0 +1,99 @@
+"""The article of a web page."""
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
+
+from lxml import etree, html
+
+from newsloom.domain import Article
+from newsloom.errors import InputError, TooLargeError
+from newsloom.ingest.boilerplate import is_boilerplate, without_boilerplate
+from newsloom.ingest.chinese_pages import chinese_body
+from newsloom.ingest.cleaning import clean_line, clean_text, is_chinese, join_paragraphs
+from newsloom.ingest.dates import parse_date
+from newsloom.ingest.links import web_link
+from newsloom.ingest.markup import html_to_text
+from newsloom.ingest.records import make_article
+
+with warnings.catch_warnings():
+    # Its downloader, which we do not use, warns that SOCKS support is not installed.
+    warnings.filterwarnings("ignore", "SOCKS support")
+    import trafilatura
+
+MAX_PAGE_TAGS = 100_000
+
+_CHINA = timezone(timedelta(hours=8))
+_DATE_NAMES = re.compile(r"(?:published_?time|date_?published|pub(?:lish)?_?date)$", re.I)
+_LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_SITE_NAME = re.compile(r"\s[|–—-]\s[^|–—]{1,30}$|(?<=[^\x00-\x7f])[_|-].{1,20}$")
+
+
+def parse_page(markup: str, id: str) -> Article:
+    if markup.count("<") > 2 * MAX_PAGE_TAGS:
+        raise TooLargeError(f"is over the limit of {MAX_PAGE_TAGS:,} HTML elements")
+    markup = clean_text(markup)
+    parser = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    try:
+        page = html.document_fromstring(markup.encode(), parser)
+    except etree.ParserError:
+        raise InputError("is an empty page") from None
+    title = _title(page)
+    chinese = is_chinese("".join(html_to_text(markup).split()))
+    published = _published(page, markup, chinese, title)
+    addresses = page.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+
+    text = chinese_body(page) if chinese else _body(page)
+    text = without_boilerplate(text.removeprefix(f"{title}\n\n"))
+    if not text:
+        raise InputError("has no article text; the page may need JavaScript or a login")
+    return make_article(
+        id, text, title, published, next(filter(None, map(web_link, addresses)), None)
+    )
+
+
+def _body(page: html.HtmlElement) -> str:
+    # trafilatura discards these wrappers unseen, though some layouts put the article in one.
+    for wrapper in page.xpath("//h1/ancestor::*[self::aside or self::form]"):
+        wrapper.tag = "div"
+    # A consent notice can be longer than a short report, and be taken for it.
+    for paragraph in list(page.iter("p")):
+        text = clean_line(paragraph.text_content())
+        if text and is_boilerplate(text):
+            paragraph.drop_tree()
+    for heading in list(page.iter("h1"))[:1]:
+        heading.drop_tree()
+    try:
+        text = trafilatura.extract(page, include_comments=False) or ""
+    except RecursionError:
+        raise InputError("nests its HTML elements too deeply") from None
+    return join_paragraphs([line.removeprefix("- ") for line in text.splitlines()])
+
+
+def _title(page: html.HtmlElement) -> str:
+    """The heading that the page's own titles bear out, as those add the site's name."""
+    stated = page.xpath("//meta[@property='og:title']/@content") + page.xpath("//title[1]/text()")
+    titles = [title for title in map(clean_line, stated[:5]) if title]
+    headings = [clean_line(heading.text_content()) for heading in page.xpath("//h1")[:20]]
+    borne_out = [h for h in headings if any(h in t and 3 * len(h) > len(t) for t in titles)]
+    if borne_out or not titles:
+        return max(borne_out or headings, key=len, default="")
+    return _SITE_NAME.sub("", titles[0][:2000])
+
+
+def _published(page: html.HtmlElement, markup: str, chinese: bool, title: str) -> datetime | None:
+    """Only a date that the page states as its own: a guess could split a story."""
+    stated = [
+        meta.get("content")
+        for meta in page.iter("meta")
+        if _DATE_NAMES.search(meta.get("property") or meta.get("itemprop") or meta.get("name", ""))
+    ]
+    stated += _LINKED_DATA_DATE.findall(markup) + page.xpath("//article//time/@datetime")
+    for spelled in stated[:10]:
+        with suppress(InputError):
+            if moment := parse_date(spelled, zone=_CHINA if chinese else UTC, context=title):
+                return moment
+    return None
