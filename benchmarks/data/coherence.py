@@ -1,0 +1,62 @@
+"""Write the articles that the shipped coherence weights are trained on, in both languages."""
+
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+from benchmarks.common import parser, read_rows
+from newsloom.models.text.words import content_stems
+
+Row = dict[str, Any]
+_OPENING_CHARS = {"en": 200, "zh": 80}
+
+
+def documents(data: Path, name: str) -> list[Row]:
+    return [document for story in read_rows(data, name) for document in story["documents"]]
+
+
+def opens_with_its_news(row: Row, language: str) -> bool:
+    """Scraping lost the first paragraph of some articles, and those would teach false openings."""
+    opening = content_stems(row["text"][: _OPENING_CHARS[language]], language)
+    return len(set(opening) & set(content_stems(row["title"], language))) >= 2
+
+
+def sample(rows: list[Row], size: int) -> list[Row]:
+    return random.Random(0).sample(rows, size)
+
+
+def english(data: Path) -> list[Row]:
+    politics = [row for row in read_rows(data, "headlines/en") if opens_with_its_news(row, "en")]
+    # Xinhua is left out, to be tested on.
+    wire = [row for row in documents(data, "summaries/duc2006") if row["id"][:3] in ("APW", "NYT")]
+    written = [
+        {"id": f"{story['id']}:summary{number}", "text": summary}
+        for name in ("cnn", "duc2006", "multiling")
+        for story in read_rows(data, f"summaries/{name}")
+        for number, summary in enumerate(story["references"])
+    ]
+    return sample(politics, 3_500) + documents(data, "summaries/cnn") + wire + written
+
+
+def chinese(data: Path) -> list[Row]:
+    rows = read_rows(data, "headlines/zh")
+    chosen = []
+    # Sohu is left out, to be tested on.
+    for outlet, size in (("chinanews", 2_000), ("xwlb", 300), ("finna", 400)):
+        own = sample([row for row in rows if row["id"].startswith(outlet)], 2 * size)
+        chosen += [row for row in own if opens_with_its_news(row, "zh")][:size]
+    return chosen + documents(data, "summaries/zh_model_written")[:900]
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("out", type=Path, help="the JSON Lines file to write")
+    options = arguments.parse_args()
+    with options.out.open("w", encoding="utf-8") as out:
+        for row in english(options.data) + chinese(options.data):
+            print(json.dumps({"id": row["id"], "text": row["text"]}, ensure_ascii=False), file=out)
+
+
+if __name__ == "__main__":
+    main()

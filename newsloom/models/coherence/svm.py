@@ -1,0 +1,102 @@
+"""The rank-SVM, solved in the primal by Adagrad so that examples can stream through it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+
+from newsloom.models.coherence.examples import Example, draw_orders
+from newsloom.models.coherence.features import Features
+from newsloom.models.coherence.scoring import margin, steps, tabulate, to_places
+
+BATCH = 16
+_RIVALS = 12
+# Texts of other stories are rivals too, which puts all texts on one scale.
+_ACROSS_STORIES = 0.5
+# There are many hashed features to a sentence, and most are too rare to be trusted far.
+_RATES = {"w_cues": 0.3, "w_traits": 0.3, "w_outline": 0.3}
+_DAMPING = 0.01
+_BY_PAIR = ("grid", "pair")
+
+
+class RankSvm:
+    """Minimises max(0, 1 - (sound - damaged)) plus `penalty` / 2 * |weights - start|^2."""
+
+    def __init__(
+        self, start: Mapping[str, np.ndarray], method: str, penalty: float, device: str
+    ) -> None:
+        self._method, self._penalty, self._device = method, penalty, device
+        self._start = {name: self._tensor(array) for name, array in start.items()}
+        self._weights = {name: each.clone().requires_grad_() for name, each in self._start.items()}
+        self._squares = {name: torch.full_like(w, _DAMPING) for name, w in self._start.items()}
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return {name: each.numpy(force=True).copy() for name, each in self._weights.items()}
+
+    def state(self) -> dict[str, np.ndarray]:
+        squares = {f"squares_{n}": s.numpy(force=True).copy() for n, s in self._squares.items()}
+        return self.weights() | squares
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        for name in self._weights:
+            self._weights[name] = self._tensor(state[name]).clone().requires_grad_()
+            self._squares[name] = self._tensor(state[f"squares_{name}"]).clone()
+
+    def learn(self, examples: Sequence[Example], rate: float, rng: np.random.Generator) -> None:
+        margins = self._margins(examples, rng)
+        sound, damaged = margins[:, 0], margins[:, 1:]
+        loss = (1 - sound[:, None] + damaged).relu().mean()
+        # The better text of a rated pair need not be a good one.
+        unrated = [index for index, example in enumerate(examples) if not example.rated]
+        if unrated and self._method != "grid":
+            across = 1 - sound[unrated, None, None] + damaged[unrated]
+            loss = loss + _ACROSS_STORIES * across.relu().mean()
+        gradients = torch.autograd.grad(loss, list(self._weights.values()))
+        with torch.no_grad():
+            for (name, weight), gradient in zip(self._weights.items(), gradients, strict=True):
+                gradient = gradient.add(weight - self._start[name], alpha=self._penalty)
+                scale = self._squares[name].addcmul_(gradient, gradient).sqrt()
+                weight.addcdiv_(gradient, scale, value=-rate * _RATES.get(name, 1.0))
+
+    @torch.no_grad()
+    def calibrate(self, examples: Sequence[Example], rng: np.random.Generator) -> np.ndarray:
+        """Platt's slope and intercept, for sound and damaged texts in equal numbers."""
+        batches = [examples[start : start + BATCH] for start in range(0, len(examples), BATCH)]
+        margins = torch.cat([self._margins(batch, rng) for batch in batches * 3]).numpy(force=True)
+        sound = np.broadcast_to(np.arange(1 + _RIVALS) == 0, margins.shape)
+        model = LogisticRegression(C=0.1, class_weight="balanced")
+        model.fit(margins.reshape(-1, 1), sound.ravel())
+        # However poor the fit, the score must rank texts as the SVM does.
+        return np.array([max(model.coef_.item(), 0.01), model.intercept_.item()], dtype=np.float32)
+
+    def _margins(self, examples: Sequence[Example], rng: np.random.Generator) -> torch.Tensor:
+        size = max(example.size for example in examples)
+        orders = [to_places(draw_orders(example, _RIVALS, rng), size) for example in examples]
+        places = self._tensor(np.stack(orders))
+        tables = tabulate(self._padded(examples, size), self._weights, torch)
+        return margin(steps(tables, places, torch).sum(-1), (places >= 0).sum(-1), self._method)
+
+    def _padded(self, examples: Sequence[Example], size: int) -> Features:
+        batch = {}
+        for name, first in examples[0].features.items():
+            axes = 2 if name in _BY_PAIR else 1
+            padded = first.new_zeros(len(examples), *[size] * axes, *first.shape[axes:])
+            for row, example in zip(padded, examples, strict=True):
+                row[(slice(example.size),) * axes] = example.features[name]
+            batch[name] = self._tensor(padded)
+        return batch
+
+    def _tensor(self, array: np.ndarray | torch.Tensor) -> torch.Tensor:
+        tensor = torch.asarray(
+            array, device=self._device, copy=isinstance(array, np.ndarray) or None
+        )
+        return tensor.float() if tensor.is_floating_point() else tensor
+
+
+def compact(features: Features) -> Features:
+    """As tensors of half precision, to be held until they are learned from."""
+    tensors = {name: torch.asarray(array) for name, array in features.items()}
+    return {
+        name: each.half() if each.is_floating_point() else each for name, each in tensors.items()
+    }
