@@ -1,64 +1,133 @@
 """What grouping knows of an article or a story. A story's profile is the sum of its articles'."""
 
-import heapq
 import math
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.domain import Article
-from newsloom.models.runtime import Runtime
-from newsloom.models.stories.terms import weigh_terms
-from newsloom.models.text.furniture import dateline_length
-from newsloom.models.text.language import detect_language
-from newsloom.models.text.words import UNSPACED_LANGUAGES, tidy_space
+from newsloom.domain import MAX_STORY_ARTICLES, MAX_STORY_CHARS
 
-_READ_CHARS = 3_000
-_ENCODED_CHARS = 200
-_ARTICLE_TERMS = 100
+WORD, NAME = 0, 1
+KEYS = 20
 _STORY_TERMS = 300
+_MEANING_SHARE = 0.35
+# Likeness halves over this many days between two stories.
+_HALVING_DAYS = 90
+_REPRINT_COSINE = 0.9
 
 
-@dataclass(frozen=True, slots=True)
+class Likeness(NamedTuple):
+    """Cosines, each the mean over all pairs of one report from either story."""
+
+    words: float
+    names: float
+    # The part of `words` that is not owed to names.
+    deeds: float
+    meaning: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Profile:
+    """Sums over `reports` articles, so a dot product gives a mean over pairs at a fixed cost."""
+
     language: str
-    size: int
-    words: dict[int, float]
+    # Sorted term ids, and for each its weight among all words and among names.
+    terms: np.ndarray
+    weights: np.ndarray
     meaning: np.ndarray
+    encoder: str
+    # The cosine that this encoder gives to unrelated news.
+    unrelated: float
+    # How much of the words' squared weight is in names.
+    name_share: float
+    # The first and last day of publication, counted from 1970.
+    days: tuple[float, float] | None
+    chars: int
+    articles: int = 1
+    # The articles that are not reprints, and the sum of the links between them.
+    reports: int = 1
+    inner_links: float = 0.0
 
-    def __add__(self, other: "Profile") -> "Profile":
-        words = dict(self.words)
-        for term, weight in other.words.items():
-            words[term] = words.get(term, 0) + weight
-        return Profile(
-            self.language,
-            self.size + other.size,
-            heaviest(words, _STORY_TERMS),
-            self.meaning + other.meaning,
-        )
+    def keys(self) -> list[int]:
+        """The terms to find this story by, weightiest first."""
+        return self.terms[np.argsort(-self.weights[:, WORD], kind="stable")[:KEYS]].tolist()
+
+    @property
+    def cohesion(self) -> float | None:
+        """The mean link between its reports."""
+        return self.inner_links / math.comb(self.reports, 2) if self.reports > 1 else None
 
 
-def heaviest(weights: dict[int, float], count: int) -> dict[int, float]:
-    return {term: weights[term] for term in heapq.nlargest(count, weights, weights.__getitem__)}
+def link(a: Profile, b: Profile) -> float:
+    """How alike two stories are in words, meaning and time: about 0 to 1.35."""
+    ours, theirs = _shared_weights(a, b)
+    words = float(ours[:, WORD] @ theirs[:, WORD]) / (a.reports * b.reports)
+    return (words + _MEANING_SHARE * _meaning(a, b, words)) * nearness(a, b)
 
 
-def profile_articles(articles: Sequence[Article], runtime: Runtime) -> list[Profile]:
-    languages = [detect_language(article.text) for article in articles]
-    bodies = [tidy_space(article.text.lstrip()[:_READ_CHARS]) for article in articles]
-    bodies = [body[dateline_length(body) :] for body in bodies]
-    places = defaultdict(list)
-    for place, language in enumerate(languages):
-        places[language].append(place)
-    profiles = {}
-    for language, chosen in places.items():
-        chars = _ENCODED_CHARS // (3 if language in UNSPACED_LANGUAGES else 1)
-        openings = [f"{articles[i].title} {bodies[i]}".strip()[:chars] for i in chosen]
-        meanings = runtime.encoder(runtime.encoder_name(language)).encode(openings)
-        for i, meaning in zip(chosen, meanings, strict=True):
-            weights, _ = weigh_terms(articles[i].title[:300], bodies[i], language)
-            words = heaviest(weights, _ARTICLE_TERMS)
-            norm = math.hypot(*words.values()) or 1
-            profiles[i] = Profile(language, 1, {t: w / norm for t, w in words.items()}, meaning)
-    return [profiles[i] for i in range(len(articles))]
+def likeness(a: Profile, b: Profile) -> Likeness:
+    ours, theirs = _shared_weights(a, b)
+    products = ours * theirs / (a.reports * b.reports)
+    words, names = products.sum(axis=0).tolist()
+    deeds = float(products[products[:, NAME] == 0, WORD].sum())
+    return Likeness(words, names, deeds, _meaning(a, b, words))
+
+
+def nearness(a: Profile, b: Profile) -> float:
+    """1 for stories that overlap in time, or when either is undated."""
+    if a.days is None or b.days is None:
+        return 1.0
+    gap = max(a.days[0] - b.days[1], b.days[0] - a.days[1], 0)
+    return 1 / (1 + gap / _HALVING_DAYS)
+
+
+def fit_together(a: Profile, b: Profile) -> bool:
+    """Whether one story can hold both, and still be summarised."""
+    return (
+        a.language == b.language
+        and a.articles + b.articles <= MAX_STORY_ARTICLES
+        and a.chars + b.chars <= MAX_STORY_CHARS
+    )
+
+
+def merge(a: Profile, b: Profile) -> Profile:
+    days = [*(a.days or ()), *(b.days or ())]
+    both = replace(
+        a,
+        days=(min(days), max(days)) if days else None,
+        chars=a.chars + b.chars,
+        articles=a.articles + b.articles,
+    )
+    # Wire copy would make a story look so tight that no independent report could join it.
+    if a.reports == b.reports == 1 and likeness(a, b).words > _REPRINT_COSINE:
+        return both
+    terms = np.union1d(a.terms, b.terms)
+    weights = np.zeros((len(terms), 2), np.float32)
+    for side in (a, b):
+        weights[terms.searchsorted(side.terms)] += side.weights
+    kept = np.sort(np.argsort(-weights[:, WORD], kind="stable")[:_STORY_TERMS])
+    reports = a.reports + b.reports
+    return replace(
+        both,
+        terms=terms[kept],
+        weights=weights[kept],
+        meaning=a.meaning + b.meaning if a.encoder == b.encoder else a.meaning * reports / a.reports,
+        name_share=a.name_share + b.name_share,
+        reports=reports,
+        inner_links=a.inner_links + b.inner_links + link(a, b) * a.reports * b.reports,
+    )
+
+
+def _shared_weights(a: Profile, b: Profile) -> tuple[np.ndarray, np.ndarray]:
+    places = a.terms.searchsorted(b.terms)
+    shared = (a.terms.take(places, mode="clip") == b.terms).nonzero()[0]
+    return a.weights.take(places[shared], axis=0), b.weights.take(shared, axis=0)
+
+
+def _meaning(a: Profile, b: Profile, words: float) -> float:
+    if a.encoder != b.encoder:
+        # The operator has changed encoders since one was stored. This is the usual ratio.
+        return min(1.6 * words, 1)
+    cosine = float(a.meaning @ b.meaning) / (a.reports * b.reports)
+    return max(cosine - a.unrelated, 0) / (1 - a.unrelated)

@@ -26,6 +26,14 @@ LEXICON_FILE = Path(__file__).with_name("lexicon.npz")
 # The rarity, -ln(share of articles), of a word that the lexicon has not seen.
 UNSEEN = 9.0
 _PREFIX_CHARS = 6
+_HALF_WEIGHT_PLACE = 100
+_CALENDAR = frozenset(
+    content_stems(
+        "Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March April "
+        "June July August September October November December Jan Feb Aug Sept Oct Nov Dec Mr Mrs",
+        "en",
+    )
+)
 _INSIDE_SENTENCE = re.compile(r"(?<=[^\W_]|[,;]) [^\W\d_a-z]\w+")
 
 
@@ -58,26 +66,27 @@ def _lexicon(language: str) -> dict[int, float]:
     return dict(zip(ids.tolist(), (tenths / 10).tolist(), strict=True))
 
 
-def weigh_terms(title: str, text: str, language: str) -> tuple[dict[int, float], set[int]]:
+def weigh_terms(title: str, text: str, language: str) -> tuple[dict[str, float], set[str]]:
     """The weight of each term, and the terms that are names.
 
     News puts the event first and the background last, so a mention counts less the later it comes.
     """
-    mentions: dict[str, float] = {}
-    for term in split_terms(title, language):
-        mentions[term] = 1.0
+    mentions = dict.fromkeys(split_terms(title, language), 1.0)
     for place, term in enumerate(split_terms(text, language)):
-        mentions[term] = mentions.get(term, 0) + 1 / (1 + place / 100)
+        mentions[term] = mentions.get(term, 0) + 1 / (1 + place / _HALF_WEIGHT_PLACE)
     capitalised = capitalised_terms(text, language)
     lexicon = _lexicon(language) if language in FUNCTION_WORDS else None
     weights, names = {}, set()
     for term, count in mentions.items():
-        key = term_id(term)
         if lexicon is None:
-            rarity = UNSEEN if term in capitalised else min(1.2 * len(term), 6)
+            # Without a table, length is the best guide: every language keeps common words short.
+            rarity = UNSEEN if term in capitalised else min(0.2 * len(term.encode()) ** 2, 6)
         else:
-            rarity = lexicon.get(key, -UNSEEN)
-        weights[key] = abs(rarity) * math.log1p(2 * count)
-        if rarity < 0 or term in capitalised:
-            names.add(key)
+            # An unknown word is a name, unless it is written in lower case.
+            rarity = lexicon.get(term_id(term)) or (
+                UNSEEN if term.isascii() and f" {term[:-1]}" in text else -UNSEEN
+            )
+        weights[term] = abs(rarity) ** 0.75 * math.log1p(2 * count)
+        if (rarity < 0 or term in capitalised) and term.isalpha() and term not in _CALENDAR:
+            names.add(term)
     return weights, names
