@@ -13,37 +13,45 @@ from newsloom.ingest.boilerplate import is_boilerplate
 from newsloom.ingest.markup import BLOCKS, NOT_PROSE, html_to_text
 
 _PUNCTUATION = re.compile(r"[。！？，；、]")
-_APART = re.compile(r"comment|footer|sidebar|recommend|related|copyright|breadcrumb", re.I)
+_APART = re.compile(r"comment|pinglun|footer|sidebar|recommend|tuijian|related|copyright", re.I)
 _CELLS = BLOCKS - {"br", "hr"} | {"td", "body"}
 
 
 def chinese_body(page: html.HtmlElement) -> str:
     """The text of the element where prose most outweighs links and labels. Changes `page`."""
+    around_headline = {each for h1 in page.xpath("//h1")[:5] for each in h1.iterancestors()}
     for element in list(page.iter(*NOT_PROSE, "nav", "footer", "select", "textarea", "h1")):
         element.drop_tree()
     elements = list(page.iter(html.etree.Element))
     own_text, linked = _text_by_block(elements)
+    texts = {block: "".join("".join(pieces).split()) for block, pieces in own_text.items()}
+    links = {block for block, text in texts.items() if linked[block] > len(text)}
+
+    # Readers' comments and the teasers of other articles are prose too, and can be longer.
+    apart = set()
+    for element in elements[1:]:
+        is_named = _APART.search(f"{element.get('class')} {element.get('id')}")
+        is_teaser = element.tag in ("li", "dl") and not links.isdisjoint(element)
+        if element.getparent() in apart or (
+            (is_named or is_teaser) and element not in around_headline and element.tag != "body"
+        ):
+            apart.add(element)
 
     score: Counter[html.HtmlElement] = Counter()
-    links = []
-    for block, pieces in own_text.items():
-        text = "".join("".join(pieces).split())
-        if linked[block] > len(text):
-            links.append(block)
-        is_prose = linked[block] <= len(text) and _PUNCTUATION.search(text)
-        if not is_boilerplate(text) or linked[block]:
-            score[block] = len(text) if is_prose else -linked[block] - len(text) // 2
+    for block, text in texts.items():
+        if block in links or block in apart or not _PUNCTUATION.search(text):
+            score[block] = -linked[block] - len(text) // 2
+        elif not is_boilerplate(text):
+            score[block] = len(text)
     for element in reversed(elements[1:]):
-        # Readers' comments are prose too, and can be longer than the article.
-        if _APART.search(f"{element.get('class')} {element.get('id')}"):
-            score[element] = min(score[element], 0)
-            score.update({child: min(0, -score[child]) for child in element if score[child] > 0})
         score[element.getparent()] += score[element]
 
     body = max(reversed(elements), key=score.__getitem__)
-    for block in links:
-        if score[block] < 0 and block.getparent() is not None and block is not body:
-            block.drop_tree()
+    if score[body] <= 0:
+        return ""
+    for element in list(body.iterdescendants()):
+        if element in apart or (element in links and score[element] < 0):
+            element.drop_tree()
     return html_to_text(html.tostring(body, encoding="unicode", with_tail=False))
 
 

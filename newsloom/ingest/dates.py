@@ -40,6 +40,9 @@ def parse_date(
             moment = value if isinstance(value, datetime) else datetime.combine(value, time())
         else:
             moment = _from_number(spelled) or _from_words(spelled, zone, day_first, context)
+        # Go and .NET write the year 1 for a time that was never set.
+        if moment.year == 1:
+            return None
         return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     except InputError:
         raise

@@ -11,7 +11,9 @@ from newsloom.ingest.records import known_fields, make_article
 from newsloom.ingest.sources import MAX_MARKUP_CHARS, Format, Source
 
 # A short first line that stands apart and does not end as a sentence does.
-_HEADLINE = re.compile(r"\s*+([^\n]{0,150}[^\s.,:;。，：；\"”])[^\S\n]*\n[^\S\n]*\n\s*+\S")
+_HEADLINE = re.compile(
+    r"\s*+(?!.{0,150}(?:[a-z]{4}\. |。))(.{0,150}[^\s.,:;。，：；\"”])[^\S\n]*\n[^\S\n]*\n\s*+\S"
+)
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w+ ?[:=].*?)\n\1 *\n", re.S)
 _SETTING = re.compile(r"^(\w+) ?[:=](.*)$", re.M)
 
@@ -22,11 +24,11 @@ def parse_document(source: Source, id: str) -> Article:
 
         return parse_page(source.read(MAX_MARKUP_CHARS), id)
     parse = _parse_markdown if source.format is Format.MARKDOWN else _parse_text
-    return parse(source.read(MAX_ARTICLE_CHARS), id)
+    return parse(clean_text(source.read(MAX_ARTICLE_CHARS)), id)
 
 
 def _parse_text(text: str, id: str) -> Article:
-    text = unicodedata.normalize("NFC", clean_text(text))
+    text = unicodedata.normalize("NFC", text)
     headline = _HEADLINE.match(text)
     return make_article(id, text, headline[1] if headline else "")
 

@@ -18,7 +18,7 @@ from newsloom.ingest.cleaning import clean_line, clean_text, join_paragraphs
 from newsloom.ingest.dates import parse_date
 from newsloom.ingest.entries import Entry, ParsedFeed
 from newsloom.ingest.json_rows import json_values
-from newsloom.ingest.links import id_of_link, web_link
+from newsloom.ingest.links import id_of_link, web_link, without_login
 from newsloom.ingest.markup import html_to_text
 from newsloom.ingest.records import MAX_TITLE_CHARS, content_id, located, make_article
 
@@ -50,9 +50,11 @@ def parse_feed(text: str, base: str = "", zone: tzinfo = UTC) -> ParsedFeed:
     """`base` resolves relative links, and `zone` holds for times that name none."""
     text = clean_text(text)
     read = _read_json if text.lstrip().startswith("{") else _read_xml
-    title, items, faults = read(text, base)
+    title, items, faults = read(text, without_login(base))
     entries: dict[tuple[str, str], Entry] = {}
     for number, item in enumerate(items, 1):
+        if not (item.title or item.content or item.summary or item.link):
+            continue
         try:
             entry = _make_entry(item, zone)
         except InputError as error:
@@ -153,7 +155,8 @@ def _json_item(item: Mapping[str, Any], base: str) -> _Item:
 
 
 def _make_entry(item: _Item, zone: tzinfo) -> Entry:
-    body = max(item.content, item.summary, key=len)
+    # Some feeds' "content" is only a picture's caption.
+    body = item.content if 2 * len(item.content) > len(item.summary) else item.summary
     shortest = _SHORTEST_FULL_CONTENT if item.content else _SHORTEST_FULL_SUMMARY
     is_teaser = len(body.encode()) < shortest or _CONTINUES.search(body[-200:]) is not None
     text = without_boilerplate(body) or clean_line(item.title)
@@ -169,7 +172,8 @@ def _entry_time(item: _Item, zone: tzinfo, text: str) -> datetime | None:
     """A reader cannot mend a feed's dates, so a bad one costs only the date."""
     for spelled in (item.published, item.updated):
         with suppress(InputError):
-            if moment := parse_date(spelled, zone=zone, context=item.title + text[:200]):
+            moment = parse_date(spelled, zone=zone, context=item.title + text[:200])
+            if moment and moment.year > 1970:
                 return moment
     return None
 

@@ -77,9 +77,11 @@ def _is_json(line: str) -> bool:
 
 
 def _rows(value: Any, where: str) -> Iterator[Row]:
-    if isinstance(value, dict) and not {"text", "documents"} & set(map(field_of, value)):
+    if isinstance(value, dict):
         lists = [value[key] for key in _LIST_KEYS if isinstance(value.get(key), list)]
-        if lists and "sentences" not in value:
+        # A list of articles may come with a description; that is no article's text.
+        fields = {field_of(key) for key in value if key != "description"} if lists else set()
+        if lists and "sentences" not in value and not fields & {"text", "documents"}:
             value = lists[0]
     places = [(where, value)]
     if isinstance(value, list):

@@ -19,7 +19,7 @@ def web_link(link: object, base: str = "") -> str | None:
     if not isinstance(link, str) or not link.strip():
         return None
     try:
-        absolute = urljoin(without_login(base), clean_line(link))
+        absolute = urljoin(base, clean_line(link))
         parts = urlsplit(absolute)
     except ValueError:
         return None

@@ -3,6 +3,7 @@
 import re
 import warnings
 from contextlib import suppress
+from copy import deepcopy
 from datetime import UTC, datetime, timedelta, timezone
 
 from lxml import etree, html
@@ -21,9 +22,13 @@ with warnings.catch_warnings():
     # Its downloader, which we do not use, warns that SOCKS support is not installed.
     warnings.filterwarnings("ignore", "SOCKS support")
     import trafilatura
+    from trafilatura.settings import DEFAULT_CONFIG
 
 MAX_PAGE_TAGS = 100_000
 
+# With the default of 250 characters, a news flash is padded with whatever surrounds it.
+_CONFIG = deepcopy(DEFAULT_CONFIG)
+_CONFIG["DEFAULT"]["MIN_EXTRACTED_SIZE"] = "100"
 _CHINA = timezone(timedelta(hours=8))
 _DATE_NAMES = re.compile(r"(?:published_?time|date_?published|pub(?:lish)?_?date)$", re.I)
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
@@ -46,7 +51,7 @@ def parse_page(markup: str, id: str) -> Article:
     published = _published(page, markup, chinese, title)
     addresses = page.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
 
-    text = chinese_body(page) if chinese else _body(page)
+    text = (chinese and chinese_body(deepcopy(page))) or _body(page)
     text = without_boilerplate(text.removeprefix(f"{title}\n\n"))
     if not text:
         raise InputError("has no article text; the page may need JavaScript or a login")
@@ -64,10 +69,11 @@ def _body(page: html.HtmlElement) -> str:
         text = clean_line(paragraph.text_content())
         if text and is_boilerplate(text):
             paragraph.drop_tree()
-    for heading in list(page.iter("h1"))[:1]:
-        heading.drop_tree()
+    # For a short report it falls back on all the text of the page.
+    for furniture in page.xpath("//nav[not(.//p)] | //footer | (//h1)[1]"):
+        furniture.drop_tree()
     try:
-        text = trafilatura.extract(page, include_comments=False) or ""
+        text = trafilatura.extract(page, include_comments=False, config=_CONFIG) or ""
     except RecursionError:
         raise InputError("nests its HTML elements too deeply") from None
     return join_paragraphs([line.removeprefix("- ") for line in text.splitlines()])

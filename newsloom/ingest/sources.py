@@ -49,7 +49,10 @@ _UNREAD_FORMATS = {
     b"{\\rtf": "an RTF document",
 }
 _FIRST_TAG = re.compile(r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<([\w:]+)", re.I | re.S)
-_JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+_JSON_FEED = re.compile(
+    r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org|"content_(?:html|text)"\s*:'
+)
+_ITEMS = re.compile(r'"items"\s*:\s*\[')
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
 _CLUTTER = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$|.*\.(?:css|js)$", re.I)
 
@@ -129,7 +132,8 @@ def find_format(start: str, name: str = "") -> Format:
     """The content decides where it is plain to see, because downloads get any name."""
     named = _EXTENSIONS.get(Path(name.lower().removesuffix(".gz")).suffix)
     if _JSON.match(start):
-        return Format.FEED if _JSON_FEED.search(start) else Format.JSON
+        is_feed = _ITEMS.search(start) and _JSON_FEED.search(start)
+        return Format.FEED if is_feed else Format.JSON
     first_tag = _FIRST_TAG.match(start)
     tag = first_tag[1].lower().rpartition(":")[2] if first_tag else ""
     if tag in ("rss", "feed", "rdf", "opml"):

@@ -80,7 +80,10 @@ def _split_rows(
     def take() -> Iterator[str]:
         while line := (again.popleft() if again else next(lines, None)):
             taken.append(line)
-            yield line[1].rstrip(" \n") + "\n" if line[1].endswith('" \n') else line[1]
+            # An editor's spaces after a row's closing quotation mark are no fault.
+            bare = line[1].rstrip(" \n")
+            closes = (len(bare) - len(bare.rstrip('"'))) % 2
+            yield bare + "\n" if closes else line[1]
 
     while True:
         taken.clear()
