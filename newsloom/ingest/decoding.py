@@ -25,7 +25,7 @@ _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a\udc80-\udcff]")
 
 
-def _find_encoding(sample: bytes, charset: str | None) -> str | None:
+def _find_encoding(sample: bytes, charset: str | None) -> str:
     """Markup may declare its encoding, but a copy saved as Unicode keeps the old declaration."""
     declared = any_specified_encoding(sample) if _MARKUP.match(sample) else None
     declared = declared or (charset and iana_name(charset, strict=False))
@@ -34,7 +34,7 @@ def _find_encoding(sample: bytes, charset: str | None) -> str | None:
     match = from_bytes(
         sample, cp_isolation=candidates, threshold=0.4, preemptive_behaviour=False
     ).best()
-    return match.encoding if match else declared
+    return match.encoding if match else declared or "utf_8"
 
 
 def is_binary(start: str) -> bool:
@@ -49,8 +49,6 @@ def open_text(stream: IO[bytes], charset: str | None = None) -> IO[str]:
         # No encoding has a space or a punctuation mark in the middle of a character.
         end = next((at for at in range(end, 0, -4) if sample[at - 1] < 0x30), end)
     encoding = _find_encoding(sample[:end], charset)
-    if encoding is None:
-        raise InputError(NOT_TEXT)
     return io.TextIOWrapper(rewind(sample, stream), encoding, "surrogateescape")
 
 

@@ -7,6 +7,7 @@ from newsloom.domain import MAX_ARTICLE_CHARS, Article
 from newsloom.errors import InputError
 from newsloom.ingest.cleaning import clean_line, clean_text
 from newsloom.ingest.dates import parse_date
+from newsloom.ingest.decoding import NOT_TEXT, UNDECODABLE
 from newsloom.ingest.records import known_fields, make_article
 from newsloom.ingest.sources import MAX_MARKUP_CHARS, Format, Source
 
@@ -24,7 +25,10 @@ def parse_document(source: Source, id: str) -> Article:
 
         return parse_page(source.read(MAX_MARKUP_CHARS), id)
     parse = _parse_markdown if source.format is Format.MARKDOWN else _parse_text
-    return parse(clean_text(source.read(MAX_ARTICLE_CHARS)), id)
+    text = source.read(MAX_ARTICLE_CHARS)
+    if re.search(UNDECODABLE, text):
+        raise InputError(NOT_TEXT)
+    return parse(clean_text(text), id)
 
 
 def _parse_text(text: str, id: str) -> Article:

@@ -77,7 +77,9 @@ def fetch(
     of its own because the caller's may be running an event loop.
     """
     conditions = {"If-None-Match": etag, "If-Modified-Since": modified}
-    headers = _HEADERS | {name: value for name, value in conditions.items() if value}
+    headers = _HEADERS | {
+        name: value for name, value in conditions.items() if value and value.isascii()
+    }
     request = asyncio.wait_for(_follow(url, allowed_hosts, headers), seconds)
     try:
         with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:

@@ -103,6 +103,11 @@ def test_a_bad_line_is_named_and_costs_no_other(read, line, cause):
     assert "a.jsonl, line 2: " in str(error) and cause in str(error)
 
 
+def test_a_file_cut_inside_a_character_loses_only_its_last_record(read):
+    *articles, error = read("a.jsonl", (LINES + '{"text": "岚').encode()[:-1])
+    assert "line 3" in str(error) and articles == ARTICLES
+
+
 def test_a_broken_first_line_costs_no_other(read):
     error, *articles = read("a.jsonl", '{"id": "a0",\n' + LINES)
     assert "line 1" in str(error) and articles == ARTICLES
