@@ -1,46 +1,68 @@
 """The final selection, which enforces the ceilings."""
 
-from collections import Counter
 from dataclasses import replace
 
-from newsloom.domain import Draft, Sentence, Span
-from newsloom.models.extraction.terms import stems_of, terms_of
+import numpy as np
+
+from newsloom.domain import Draft
+from newsloom.models.extraction.candidates import Candidate, clashes, follows
+from newsloom.models.extraction.salience import untrained_rates
+from newsloom.models.extraction.search import Coverage, fill
+from newsloom.models.extraction.selection import MOST_SEARCHED, select, with_spare
+from newsloom.models.extraction.shortening import shorten
+from newsloom.models.extraction.signals import Request
+from newsloom.models.extraction.standalone import Standing, standing
+from newsloom.models.extraction.story import Story
 from newsloom.models.text.length import Budget
-from newsloom.models.text.words import content_stems
-
-
-def frequency_salience(draft: Draft) -> dict[str, float]:
-    counts = Counter(
-        s for each in draft.sentences for s in content_stems(each.text, draft.language)
-    )
-    return {term: count / len(draft.sentences) for term, count in counts.items()}
 
 
 def fit(draft: Draft, budget: Budget) -> Draft:
-    if not draft.wordings and budget.fits(each.text for each in draft.sentences):
+    """One wording each of the sentences that cover the most salience, in the draft's order."""
+    if not draft.sentences or (not draft.wordings and _is_final(draft, budget)):
         return draft
-    left = dict(draft.salience or frequency_salience(draft))
-    options = [
-        (place, wording, set(terms_of(stems_of(wording.text, draft.language))))
-        for place, each in enumerate(draft.sentences)
-        for wording in (each, *draft.wordings.get(each.text, ()))
-    ]
-    chosen: dict[int, Sentence] = {}
-    while options := [
-        option
-        for option in options
-        if option[0] not in chosen and budget.fits(s.text for s in (*chosen.values(), option[1]))
-    ]:
-        place, best, terms = max(
-            options, key=lambda o: sum(left.get(t, 0) for t in sorted(o[2])) / len(o[1].text) ** 0.5
-        )
-        chosen[place] = best
-        left.update(dict.fromkeys(terms, 0))
-    if not chosen:
-        first = draft.sentences[0]
-        text = first.text[: budget.ceiling[1]]
-        while not budget.fits([text]):
-            text = text[:-1].rstrip()
-        span = first.sources[0]
-        chosen[0] = Sentence(text, (Span(span.document, span.start, span.start + len(text)),))
-    return replace(draft, sentences=tuple(chosen[place] for place in sorted(chosen)), wordings={})
+    if not draft.salience:
+        rates = untrained_rates(Story(draft, ()), Request())
+        chosen = select(draft, rates, with_spare(budget) if draft.wordings else budget)
+        draft = replace(chosen, wordings=draft.wordings)
+
+    candidates = _candidates(draft)
+    if len(draft.sentences) > 2 * MOST_SEARCHED:
+        best, kept = candidates[0], fill(candidates, budget)
+    else:
+        coverage = Coverage(candidates, draft.salience, budget)
+        best = candidates[np.argmax(coverage.alone * [each.needs is None for each in candidates])]
+        kept = [candidates[number] for number in coverage.best(budget, clashes(candidates))]
+    sentences = [each.sentence for each in sorted(kept, key=lambda each: each.place)]
+    return replace(
+        draft,
+        sentences=tuple(sentences or [shorten(best.sentence, budget)]),
+        wordings={},
+        reports={},
+    )
+
+
+def _is_final(draft: Draft, budget: Budget) -> bool:
+    """It fits, and either extraction has vetted it or it says nothing twice."""
+    if not budget.fits(each.text for each in draft.sentences):
+        return False
+    if draft.salience:
+        return True
+    whole = [Candidate(each, draft.language, place) for place, each in enumerate(draft.sentences)]
+    return len(fill(whole, budget)) == len(whole)
+
+
+def _candidates(draft: Draft) -> list[Candidate]:
+    """Every wording that can be read in its place, or a sentence's least bad ones."""
+    candidates = []
+    for place, sentence in enumerate(draft.sentences):
+        supported = place > 0 and follows(sentence, draft.sentences[place - 1])
+        wordings = dict.fromkeys((sentence, *draft.wordings.get(sentence.text, ())))
+        judged = [(standing(each.text, draft.language), each) for each in wordings]
+        worst = max(min(stands for stands, _ in judged), Standing.DEPENDENT if supported else 0)
+        for stands, wording in judged:
+            if stands <= worst:
+                needs = place - 1 if supported and stands is Standing.DEPENDENT else None
+                candidates.append(
+                    Candidate(wording, draft.language, place, needs, opens=place == 0)
+                )
+    return candidates

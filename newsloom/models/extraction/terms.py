@@ -1,14 +1,65 @@
-"""Terms are what a summary covers: stems, and pairs of adjacent stems."""
+"""Terms are what a summary covers: stems, and pairs of adjacent stems.
 
+`Draft.salience` gives each term's rate: how many times a person's summary is expected to use it.
+Marked keys hold what else the final selection must know.
+"""
+
+import re
+from functools import lru_cache
 from itertools import pairwise
 
-from newsloom.models.text.words import lower_words, stem
+from newsloom.domain import Span
+from newsloom.models.text.words import FUNCTION_WORDS, WORD, stem
+
+# Before a stem that earns its value once: a corrected figure, or a word of the query.
+WANTED = "#"
+# Before a surname, which costs its value unless the summary also gives the full name.
+SURNAME = "@"
+_MERIT = "~"
+
+_TOKEN = re.compile(rf"""{WORD.pattern}|[,;:"“”()—]|``|''|--""")
+_HONORIFICS = frozenset({"Mr", "Mrs", "Ms", "Miss"})
+
+
+def merit_key(span: Span) -> str:
+    """The key of the factor on one sentence's value, which every wording that cites it shares."""
+    return f"{_MERIT}{span.start}:{span.document}"
+
+
+def tokens_of(text: str, language: str) -> list[str]:
+    """Words as they are written, and the marks that part clauses."""
+    if language == "zh":
+        import rjieba
+
+        return rjieba.cut(text)
+    return _TOKEN.findall(text)
+
+
+@lru_cache(maxsize=100_000)
+def token_stem(token: str, language: str) -> str:
+    """The token's stem, or "" for a mark."""
+    if not WORD.search(token):
+        return ""
+    return stem(token.lower()) if language == "en" else token.lower()
 
 
 def stems_of(text: str, language: str) -> list[str]:
-    words = lower_words(text, language)
-    return list(map(stem, words)) if language == "en" else words
+    return [found for token in tokens_of(text, language) if (found := token_stem(token, language))]
 
 
 def terms_of(stems: list[str]) -> list[str]:
     return stems + [f"{first} {second}" for first, second in pairwise(stems)]
+
+
+@lru_cache
+def function_stems(language: str) -> frozenset[str]:
+    return frozenset(token_stem(word, language) for word in FUNCTION_WORDS.get(language, ()))
+
+
+def is_name_part(token: str) -> bool:
+    """Whether the token, before a capitalised one, makes that a full name."""
+    return (
+        token[0].isupper()
+        and token not in _HONORIFICS
+        and (len(token) == 1 or token.lower() not in FUNCTION_WORDS["en"])
+    )

@@ -2,6 +2,8 @@
 
 import re
 
+from newsloom.models.text.words import HAN
+
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DATE = rf"(?:{_MONTH} \d\d?(?:, \d{{4}})?|\d\d? {_MONTH}(?: \d{{4}})?)"
 _NAME = r"[A-ZÀ-Þ][\w.'’-]{0,25}(?: (?:[A-ZÀ-Þ][\w.'’-]{0,25}|de|del|la|al|of|es|and)){0,4}"
@@ -15,15 +17,30 @@ _ENGLISH_DATELINE = (
     rf"|{_CAPITALS}{_REGION} ?{_DASH}|{_CAPITALS}, {_DATE} ?:)\s*(?=[A-Z\d\"“‘'`$])"
 )
 _CREDIT = r"[(（][^()（）]{0,40}[)）]"
-_CHINESE_DATELINE = (
-    rf"(?:[^\s，。：“]{{0,20}}\d\d?月\d\d?日 ?(?:专?电|讯|消息)(?=[\s(（:：据]|题)"
-    rf"|(?:中新|新华|人民|中国\w\w?网|央视|央广|本报|环球)\w{{0,14}}\d\d?月\d\d?日(?:专?电|讯)"
-    rf"|\w{{0,10}}(?:本报|[日晚晨早时商快区]报|网|客户端|新闻|财经|科技|体育|娱乐)讯|据?新华社\w{{0,6}}?电(?=[\s昨今近记(（])"
-    rf"|央视网消息|【[^【】]{{0,20}}(?:报道|记者|讯)[^【】]{{0,12}}】"
-    rf"|[(（][^()（）]{{0,10}}(?:记者|通讯员)[^()（）]{{0,30}}[)）])"
-    rf"\s*(?:{_CREDIT})?[\s:：]*(?:(?:\w{{2,4}} ){{0,4}}记者 ?\w{{2,3}}报道[\s:：]+)?"
+_ROLE = r"(?:记者|通讯员|实习生)"
+# Pages often lose the line break after a byline, so a name ends where a time or a space begins.
+_NAMES = rf"(?:[{HAN}]{{2,3}}?[ 、]){{0,5}}[{HAN}]{{2,3}}?"
+_AFTER_NAME = rf"(?=[\s\d“《]|{_ROLE}|[近连今昨]日|日前|今年|当地时间)"
+_BYLINE = (
+    rf"(?:(?!据)[{HAN}、 ]{{0,20}}?{_ROLE} ?{_NAMES}(?: [{HAN}]{{2,4}})? ?(?:摄影)?报道(?![了的过称说])"
+    rf"[\s:：，]*|(?:[^。！？]{{0,80}}?{_ROLE}[ /]{_NAMES} ?(?:摄(?!影)|{_AFTER_NAME}) ?){{1,3}})"
 )
-_DATELINE = re.compile(rf"{_ENGLISH_DATELINE}|{_CHINESE_DATELINE}")
+_CHINESE_DATELINE = (
+    r"(?:[^\s，。：“]{0,20}\d\d?月\d\d?日 ?(?:(?:专?电|讯|消息)(?=[\s(（:：据题])|报道(?= ))"
+    r"|(?:中新|新华|人民|中国\w\w?网|央视|央广|本报|环球)\w{0,14}\d\d?月\d\d?日(?:专?电|讯)"
+    r"|\w{0,10}(?:本报|[日晚晨早时商快区]报|网|客户端|新闻|财经|科技|体育|娱乐)讯"
+    # A headline or a caption may be stuck to the front.
+    r"|[^。！？]{1,120}?(?:[报网]|新闻|客户端)讯(?= |[(（])"
+    r"|据?新华社\w{0,6}?电(?=[\s昨今近记(（])"
+    r"|央视网消息|[^。！？]{0,80}?【[^【】]{0,20}(?:报道|记者|讯)[^【】]{0,12}】"
+    r"|(?:[^。！？]{1,80}?(?:[电讯日]|消息) ?)?[(（][^()（）]{0,10}(?:记者|通讯员)(?![注会按问])"
+    r"[^()（）]{0,30}[)）])"
+    rf"\s*(?:{_CREDIT})?[\s:：]*"
+)
+_BULLET = r"[•●▪■□◆▲►·*_–—-]{1,2}\s+|[•●▪■□◆▲►]"
+_DATELINE = re.compile(rf"{_BULLET}|{_ENGLISH_DATELINE}")
+_DATELINE_IN_CHINESE = re.compile(rf"(?:{_BULLET})?(?:{_CHINESE_DATELINE})?(?:{_BYLINE})?")
+_HAN = re.compile(f"[{HAN}]")
 
 _FURNITURE = re.compile(
     rf"""(?:By|BY|Written\ by|Reporting\ by|Edited\ by)\ {_NAME.replace(" ", "[ ]")}
@@ -44,8 +61,8 @@ _FURNITURE = re.compile(
 
 
 def dateline_length(line: str) -> int:
-    """How many characters at the start of the line say where, when and by whom it was filed."""
-    match = _DATELINE.match(line)
+    """How many characters at the start of the line are a dateline, a byline or a bullet."""
+    match = (_DATELINE_IN_CHINESE if _HAN.search(line, 0, 12) else _DATELINE).match(line)
     return match.end() if match else 0
 
 

@@ -17,16 +17,21 @@ _NARROWEST_WRAP = 16
 # The segmenter's time grows faster than its input, so a huge paragraph goes in by pieces.
 _PIECE_CHARS = 8_000
 _LONGEST_QUOTATION = 700
-_OPENING_MARK = re.compile(r"""[“‘`「(（]|(?<!\S)["']""")
+_ENCLOSING_MARK = re.compile(r"""[“”‘’`「」『』《》()（）\[\]"']|-(?=-)|(?<=-)-""")
+_STRAY_MARK = re.compile(r"""(?:[“‘`「『《(（\[]+|(?<=\s)["'])\s*$""")
+_CLOSING_MARK = re.compile(r"""(?<=[.?!])["”’'](?!\S)""")
+_ABBREVIATION = re.compile(
+    r"\b(?:Spc|Pfc|Cpl|Sgt|Lt|Col|Maj|Brig|Cmdr|Adm|Supt|Det|Insp|Atty|Sens|Reps|Govs|Msgr|Ft|Mt|vs?)\.$"
+)
 _FULL_STOP = re.compile(r"""(?<=[a-z]{4}[.?!])\s+(?=[A-Z])|(?<=[。！？])(?![”’」』）])""")
 _SENTENCE_END = re.compile(r"""[.?!。！？…]["”’'」』)）]*$""")
 _QUOTE_END = re.compile(r"""[?!](?:["”’']|'')$""")
-_SPEECH_VERB = (
+SPEECH_VERB = (
     "said|says|asked|asks|added|adds|shouted|yelled|screamed|replied|wrote|tweeted|posted|"
     "demanded|exclaimed|told|cried|wondered|responded|answered|recalled|called|chanted"
 )
 _SPEAKER = re.compile(
-    rf"(?:(?:[A-Z][\w.'’-]* ){{1,4}}(?:{_SPEECH_VERB})\b(?! that)(?! (?:he|she|it|they)\b))|[a-z]"
+    rf"(?:(?:[A-Z][\w.'’-]* ){{1,4}}(?:{SPEECH_VERB})\b(?! that)(?! (?:he|she|it|they)\b))|[a-z]"
 )
 _CHINESE_SPEAKER = re.compile(
     r"[^“”。！？：]{1,50}(?:说|说道|表示|称|介绍|问|感慨|指出|坦言|认为|告诉记者|强调)。$"
@@ -103,7 +108,7 @@ def _split_paragraph(paragraph: str, language: str) -> list[Bounds]:
             continue
         start += len(piece) - len(piece.lstrip())
         end = start + len(sentence)
-        if bounds and _continues(paragraph[max(0, bounds[-1][1] - 4) : bounds[-1][1]], sentence):
+        if bounds and _continues(paragraph[max(0, bounds[-1][1] - 6) : bounds[-1][1]], sentence):
             start = bounds.pop()[0]
         bounds.append((start, end))
     return bounds
@@ -113,13 +118,16 @@ def _segment(text: str, language: str) -> Iterator[int]:
     """The segmenter keeps a quotation whole, so one unclosed mark would swallow the rest."""
     longest = _LONGEST_QUOTATION // (3 if language in UNSPACED_LANGUAGES else 1)
     for sentence in sentencex.get_sentence_boundaries(language, text):
-        if len(sentence["text"]) <= longest:
-            yield sentence["end_index"]
-            continue
-        unquoted = _OPENING_MARK.sub(" ", sentence["text"])
-        for part in sentencex.get_sentence_boundaries(language, unquoted):
-            rest = sentence["text"][: part["end_index"]].rstrip("“‘`「(（")
-            yield sentence["start_index"] + len(rest.removesuffix(' "'))
+        start, whole = sentence["start_index"], sentence["text"]
+        ends = [len(whole)]
+        if len(whole) > longest:
+            unquoted = _ENCLOSING_MARK.sub(" ", whole)
+            ends = [p["end_index"] for p in sentencex.get_sentence_boundaries(language, unquoted)]
+        for end in ends:
+            # A mark that opens the next sentence is sometimes left on this one.
+            stray = _STRAY_MARK.search(whole, max(0, end - 4), end)
+            cut = start + (stray.start() if stray else end)
+            yield cut + bool(_CLOSING_MARK.match(text, cut))
 
 
 def _pieces(paragraph: str, start: int) -> Iterator[Bounds]:
@@ -134,7 +142,7 @@ def _pieces(paragraph: str, start: int) -> Iterator[Bounds]:
 
 def _continues(ending: str, sentence: str) -> bool:
     """Whether `sentence` belongs to the one before it, as a speaker does to a quotation."""
-    if sentence[0] in "，、；）)」”,;":
+    if sentence[0] in "，、；）)」”,;" or _ABBREVIATION.search(ending):
         return True
     if _QUOTE_END.search(ending):
         return _SPEAKER.match(sentence) is not None

@@ -1,0 +1,70 @@
+"""Build the file that the shipped extraction weights are trained on, for both languages."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from benchmarks.common import parser, read_rows
+
+Row = dict[str, Any]
+_ALIKE_HEADLINES = 0.3
+
+
+def is_reserved(row: Row) -> bool:
+    """Three rows in ten of a large set are kept for reporting, and never trained or tuned on."""
+    return crc32(row["id"].encode()) % 10 < 3
+
+
+def with_all_references(row: Row) -> Row:
+    return row | {"references": row["references"] + row.get("long_references", [])}
+
+
+def english(data: Path) -> Iterator[Row]:
+    for name in ("duc2003", "duc2006", "multiling"):
+        yield from read_rows(data, f"summaries/{name}")
+    yield from (row for row in read_rows(data, "summaries/cnn") if not is_reserved(row))
+    yield from read_rows(data, "headlines/en")
+
+
+def chinese(data: Path) -> Iterator[Row]:
+    rows = read_rows(data, "summaries/zh_model_written")
+    yield from (with_all_references(row) for row in rows if not is_reserved(row))
+    reserved = {row["documents"][0].get("title") for row in rows if is_reserved(row)}
+    yield from _same_day_stories(
+        [row for row in read_rows(data, "headlines/zh") if row["title"] not in reserved]
+    )
+
+
+def _same_day_stories(articles: list[Row]) -> Iterator[Row]:
+    """No Chinese set has several articles for a summary, so like headlines of one day are joined."""
+    days: dict[str, list[tuple[set[str], list[Row]]]] = defaultdict(list)
+    for article in articles:
+        title = article["title"]
+        pairs = {title[n : n + 2] for n in range(len(title) - 1)}
+        if not article.get("published"):
+            yield article
+            continue
+        for known, story in days[article["published"]]:
+            if len(known & pairs) > _ALIKE_HEADLINES * len(known | pairs):
+                story.append(article)
+                break
+        else:
+            days[article["published"]].append((pairs, [article]))
+    for stories in days.values():
+        yield from ({"id": story[0]["id"], "documents": story} for _, story in stories)
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("out", type=Path)
+    given = arguments.parse_args()
+    with given.out.open("w", encoding="utf-8") as file:
+        for row in (*english(given.data), *chinese(given.data)):
+            print(json.dumps(row, ensure_ascii=False), file=file)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""How often a person's summary would use each word and word pair of a story."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from newsloom.models.extraction.signals import Request, Signals
+from newsloom.models.extraction.story import Story
+
+LAYERS = 3
+# A term's own record moves its rate only once it was expected about this many times.
+_PRIOR_USES = 6.0
+_UNSEEN_STORIES = 2.0
+
+Arrays = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Rates:
+    words: np.ndarray
+    pairs: np.ndarray
+    signals: Signals
+
+
+class Lexicon:
+    """For each term's hash: the stories that held it, and its actual and expected summary uses."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._hashes = arrays["lexicon.hashes"]
+        stories, actual, expected = np.pad(arrays["lexicon.counts"], ((0, 0), (0, 1)))
+        self._rarity = np.log((stories.max() + 2 * _UNSEEN_STORIES) / (stories + _UNSEEN_STORIES))
+        self._habit = (actual + _PRIOR_USES) / (expected + _PRIOR_USES)
+
+    def rarity(self, hashes: np.ndarray) -> np.ndarray:
+        return self._rarity[self._rows(hashes)]
+
+    def habit(self, hashes: np.ndarray) -> np.ndarray:
+        """How much more than their signals suggest people use these terms: low for "Tuesday"."""
+        return self._habit[self._rows(hashes)]
+
+    def _rows(self, hashes: np.ndarray) -> np.ndarray:
+        rows = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)
+        return np.where(self._hashes[rows] == hashes, rows, -1)
+
+
+def network_rates(arrays: Arrays, name: str, signals: np.ndarray) -> np.ndarray:
+    """Run the network `name`. Signals are held to the range that it was trained on."""
+    low, high = arrays[f"{name}.range"]
+    state = np.clip(signals, low, high)
+    for layer in range(LAYERS):
+        state = np.maximum(state, 0, out=state) if layer else state
+        state = state @ arrays[f"{name}.weight{layer}"] + arrays[f"{name}.bias{layer}"]
+    return np.exp(state[:, 0].clip(-12, 4), dtype=float)
+
+
+class SalienceModel:
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self._lexicon = Lexicon(arrays)
+
+    def rates(self, story: Story, request: Request) -> Rates:
+        lexicon, words, pairs = self._lexicon, story.words.hashes, story.pairs.hashes
+        signals = Signals(story, lexicon.rarity(words), request)
+        word_rates = network_rates(self._arrays, "words", signals.words()) * lexicon.habit(words)
+        pair_signals = signals.pairs(word_rates, lexicon.rarity(pairs))
+        pair_rates = network_rates(self._arrays, "pairs", pair_signals) * lexicon.habit(pairs)
+        return Rates(word_rates, pair_rates, signals)
+
+
+def untrained_rates(story: Story, request: Request) -> Rates:
+    """For any language: a term is worth its uses, the early and central ones most.
+
+    Short words that are in many sentences stand in for the function words that we cannot list.
+    """
+    words, pairs = story.words, story.pairs
+    lines = story.weight.sum() + 1
+    uses = words.total(story.weight[story.line])
+    short = np.array([len(each.encode(errors="replace")) <= 3 for each in story.stems], dtype=bool)
+    rarity = np.log1p(lines / np.maximum(uses, 1)) * np.where(short, 0.3, 1)
+    signals = Signals(story, rarity, request)
+    prominence = story.weight * (0.5 + signals.centrality) / np.sqrt(1 + story.position)
+    prominence = prominence[story.line] * min(
+        1, 0.5 * request.length / prominence[story.line].sum()
+    )
+    word_rates = words.total(prominence) * np.where(story.content & ~short, 1, 0.3)
+    return Rates(word_rates + 1e-4, 0.3 * pairs.total(prominence[pairs.at]) + 1e-5, signals)

@@ -1,0 +1,85 @@
+"""The last resort when no sentence fits: the best one, cut without changing what it claims."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from newsloom.domain import Sentence
+from newsloom.models.text.length import Budget, separator
+from newsloom.models.text.sentences import SPEECH_VERB
+from newsloom.models.text.words import FUNCTION_WORDS, find_words
+
+_ELLIPSIS = "…"
+_CLAUSE_BOUNDARY = re.compile(
+    r"""[;；，]|\ ?(?:—|--|\ [_–]\ )
+    | ,\ (?=(?:and|but|which|who|where|with|including|\w+ing)\b)
+    | ,?\ (?=(?:after|while|because|amid|despite|following|although)\ )
+    | \ (?=on\ (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)""",
+    re.VERBOSE,
+)
+_SOURCE = re.compile(
+    rf", (?:according to [^,]{{1,80}}|[^,]{{1,80}} (?:{SPEECH_VERB}|say|reported)\b[^,]{{0,40}})\.$"
+)
+# What follows the cut must not limit, doubt or deny what comes before it.
+_QUALIFIES = re.compile(
+    rf"\b(?:if|unless|provided|except|only|but|alleg\w+|reportedly|according to|claim\w*|den(?:y|ie[sd])"
+    rf"|false\w*|untrue|{SPEECH_VERB}|say|reported)\b|如果|除非|前提|但|否认|不实|谣言|[说称]。"
+)
+_VERB = re.compile(
+    r"""\b(?:[a-z]{2,}ed|is|are|was|were|has|have|had|will|would|can|could|may|said|says|won|lost|
+    ran|rose|fell|took|made|met|hit|struck|left|began|broke|found|told|gave|held|sank|sent|set|cut|
+    paid|sold|bought|shot|went|came|led|became|fled|beat|swept|shut|drew|threw|saw)\b""",
+    re.VERBOSE,
+)
+_SUBORDINATE = re.compile(
+    r"(?:If|When|While|Although|Though|After|Before|As|Because|Since|Unless|Despite)\b|[^,]*, wh"
+    r"|.*(?:如果|虽然|尽管|由于|因为|随着|为了|只要|只有|不仅|即使)"
+)
+_CHINESE_PREAMBLE = re.compile(
+    r"(?:[日午晚晨时间后前来中下上说称示道悉息绍出为]|^[据在为从][^，]*)$"
+)
+_FEWEST_WORDS = 4
+
+
+def shorten(sentence: Sentence, budget: Budget) -> Sentence:
+    """End at the last clause boundary that fits. Failing that, an ellipsis shows the cut."""
+    text = sentence.text[: 2 * min(budget.ceiling[1], 40 * budget.ceiling[0]) + 2_000]
+    clauses = _whole_clauses(text, budget.language) if len(text) <= 2_000 else ()
+    fitting = next((each for each in clauses if budget.fits([each])), None)
+    return Sentence(fitting or _elided(text, budget), sentence.sources, fused=True)
+
+
+def _whole_clauses(text: str, language: str) -> Iterator[str]:
+    """The openings of the text that are sentences themselves, longest first, with any source."""
+    source = _SOURCE.search(text)
+    body = text[: source.start()] if source else text
+    ending = source[0] if source else "." if separator(language) else "。"
+    for boundary in reversed(list(_CLAUSE_BOUNDARY.finditer(body))):
+        head, tail = body[: boundary.start()].rstrip(", "), body[boundary.start() :]
+        if _is_complete(head, language) and not _QUALIFIES.search(tail):
+            yield head.removesuffix(ending) + ending
+
+
+def _is_complete(head: str, language: str) -> bool:
+    words = find_words(head, language)
+    unclosed = re.search(r"""(?:[“(（《]|``)(?!.*(?:[”)）》]|''))""", head) or head.count('"') % 2
+    if len(words) < _FEWEST_WORDS or unclosed or _SUBORDINATE.match(head):
+        return False
+    if language == "zh":
+        return not _CHINESE_PREAMBLE.search(head)
+    ends_well = words[-1].text not in FUNCTION_WORDS["en"] and not re.search(
+        rf"\b(?:{SPEECH_VERB}|days?|hours?|weeks?|months?|years?|shortly|soon|came|comes)$", head
+    )
+    return language == "en" and ends_well and _VERB.search(head) is not None
+
+
+def _elided(text: str, budget: Budget) -> str:
+    """The most whole words that fit before an ellipsis, or the most characters if no word does."""
+    ends = [word.end for word in find_words(text, budget.language)]
+    if separator(budget.language):
+        ends = [end for end in ends if not text[end : end + 1].strip(" ,;:")]
+    for cuts in (ends, range(1, len(text) + 1)):
+        count = bisect_left(cuts, True, key=lambda end: not budget.fits([text[:end] + _ELLIPSIS]))
+        if count:
+            return text[: cuts[count - 1]].rstrip() + _ELLIPSIS
+    return text[0]

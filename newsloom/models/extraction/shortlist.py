@@ -1,0 +1,172 @@
+"""The few sentences that are worth searching among, found from the cheap signals."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from newsloom.domain import Sentence
+from newsloom.models.extraction.candidates import Candidate, follows
+from newsloom.models.extraction.figures import Corrections, tolls
+from newsloom.models.extraction.salience import Rates
+from newsloom.models.extraction.standalone import Standing, standing
+from newsloom.models.extraction.terms import SURNAME, WANTED, stems_of
+
+ROUNDS = 4
+PER_ROUND = 12
+# After each round its words count this much, so that the next one finds other facts.
+FADE = 0.6
+SURNAME_COST = 0.7
+_SHORT_SENTENCE = 16
+_CORRECTION_WORTH = 4.0
+_NOTABLE_RATE = 0.02
+_REPORTS = 3
+_SAME_FACT_COSINE = 0.5
+
+
+class Shortlist:
+    """Each candidate's `place` is its line in the story."""
+
+    def __init__(self, rates: Rates) -> None:
+        self.rates, self.story = rates, rates.signals.story
+        self._corrections = Corrections(self.story)
+        self._candidates: dict[int, Candidate] = {}
+        self._judged: set[str] = set()
+        self._wanted: dict[str, float] = {}
+
+    def gather(self, sentences: float) -> list[Candidate]:
+        """Enough candidates for a summary of about this many sentences."""
+        story = self.story
+        chances = [-np.expm1(-each) for each in (self.rates.words, self.rates.pairs)]
+        size = int(PER_ROUND * max(1, sentences / 5))
+        for number in range(ROUNDS + 1):
+            density = self._density(*chances)
+            if number == ROUNDS:  # The last few words of a budget need short sentences.
+                density *= story.length <= _SHORT_SENTENCE
+            taken = [each.place for each in islice(self._admitted(density), size)]
+            for terms, chance in zip((story.words, story.pairs), chances, strict=True):
+                chance[terms.ids[np.isin(story.line[terms.at], taken)]] *= FADE
+        return sorted(self._or_fallback(), key=lambda each: each.place)
+
+    def ranked(self) -> list[Candidate]:
+        """Every candidate, best first."""
+        density = self._density(-np.expm1(-self.rates.words), -np.expm1(-self.rates.pairs))
+        list(self._admitted(density))
+        return sorted(self._or_fallback(), key=lambda each: (-density[each.place], each.place))
+
+    def salience(self, lines: list[int]) -> dict[str, float]:
+        """The terms of these lines, and the notable pairs that a new wording might form."""
+        story, rates = self.story, self.rates
+        used = np.isin(story.line, lines)
+        words = np.unique(story.words.ids[used])
+        formed = np.isin(story.first, words) & np.isin(story.second, words)
+        formed &= rates.pairs > _NOTABLE_RATE
+        formed[story.pairs.ids[used[story.pairs.at]]] = True
+        pairs = np.flatnonzero(formed)
+        names = chain((story.stems[n] for n in words), map(story.term, pairs))
+        values = np.concatenate([rates.words[words], rates.pairs[pairs]]).round(4).tolist()
+        surnames = {SURNAME + story.stems[n]: SURNAME_COST for n in words[self._surnames()[words]]}
+        return dict(zip(names, values, strict=True)) | surnames | self._wanted
+
+    def reports(self, line: int) -> list[int]:
+        """Other sources' lines that state the same fact, with no other toll."""
+        story = self.story
+        cosines = self.rates.signals.cosines(line) * (story.weight > 0)
+        alike = np.flatnonzero(cosines > _SAME_FACT_COSINE)
+        counted = {each.kind: each.value for each in tolls(story.texts[line])}
+        found = {story.source[line]: line}
+        for other in alike[np.argsort(-cosines[alike], kind="stable")][: 4 * _REPORTS].tolist():
+            text = story.texts[other]
+            if (
+                story.source[other] not in found
+                and all(text != story.texts[each] for each in found.values())
+                and all(counted.get(each.kind, each.value) == each.value for each in tolls(text))
+                and standing(text, story.language) is Standing.ALONE
+                and not self._corrections.of(other)
+            ):
+                found[story.source[other]] = other
+        return list(found.values())[1 : 1 + _REPORTS]
+
+    def _density(self, words: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        story = self.story
+        words = words * np.where(story.content, 1, 0.5)
+        value = story.per_line(story.words, words) + 1.5 * story.per_line(story.pairs, pairs)
+        value += story.position == 0
+        asked = 0.3 + self.rates.signals.like_query
+        return value * asked * (story.weight > 0) / (story.length + 4)
+
+    def _admitted(self, density: np.ndarray) -> Iterator[Candidate]:
+        for line in np.argsort(-density, kind="stable")[: np.count_nonzero(density)].tolist():
+            if self.story.texts[line] not in self._judged and self._admit(line):
+                yield self._candidates[line]
+
+    def _admit(self, line: int, *, may_depend: bool = True) -> bool:
+        """Make the line a candidate if it can stand alone, or after the line before it."""
+        story, sentence = self.story, self.story.sentences[line]
+        if sentence.text in self._judged:
+            return line in self._candidates and self._candidates[line].needs is None
+        stands = standing(sentence.text, story.language)
+        if stands is Standing.DEPENDENT and not may_depend:
+            return False
+        self._judged.add(sentence.text)
+        if stands > Standing.DEPENDENT or self._is_corrected(line):
+            return False
+        candidate = Candidate(sentence, story.language, line, opens=self._opens(line))
+        # An article's first sentence has nothing to lean on, whatever word it starts with.
+        if stands is Standing.DEPENDENT and line and story.article[line - 1] == story.article[line]:
+            before = line - 1
+            if not (
+                follows(sentence, story.sentences[before]) and self._admit(before, may_depend=False)
+            ):
+                return False
+            candidate = replace(candidate, needs=before, opens=False)
+        elif stands is Standing.DEPENDENT and story.sources > 1:
+            return False
+        self._candidates[line] = candidate
+        return True
+
+    def _opens(self, line: int) -> bool:
+        """Whether no sentence of news comes before this one in its article."""
+        story = self.story
+        earlier = range(story.article.searchsorted(story.article[line]), line)
+        return story.position[line] < 4 and not any(
+            story.prose[n] and standing(story.texts[n], story.language) <= Standing.DEPENDENT
+            for n in earlier[-20:]
+        )
+
+    def _is_corrected(self, line: int) -> bool:
+        """A correction takes the line's place, and is sought out if the line led its article."""
+        correction = self._corrections.of(line)
+        if not correction:
+            return False
+        later, figure = correction
+        self._admit(later)
+        if self.story.position[line] < 2 and later in self._candidates:
+            for stem in self._candidates[later].stems:
+                if stem.startswith(stems_of(figure.written, self.story.language)[0]):
+                    self._wanted[WANTED + stem] = _CORRECTION_WORTH
+                    break
+        return True
+
+    def _or_fallback(self) -> list[Candidate]:
+        """Text without one sound sentence still gets a summary, from the least bad that it has."""
+        if self._candidates:
+            return list(self._candidates.values())
+        story = self.story
+        first = islice(enumerate(story.sentences), ROUNDS * PER_ROUND)
+        judged: list[tuple[Standing, int, Sentence]] = [
+            (max(Standing.FRAGMENT, standing(each.text, story.language)), line, each)
+            for line, each in first
+        ]
+        best = min(stands for stands, _, _ in judged)
+        return [Candidate(each, story.language, n) for stands, n, each in judged if stands == best]
+
+    def _surnames(self) -> np.ndarray:
+        """Stems that articles first give at the end of a full name, and later give alone."""
+        story, words = self.story, self.story.words
+        first = story.first_uses(words)
+        introduced = np.bincount(words.ids[first], story.ends_name[first], len(words))
+        sources = np.bincount(words.ids[first], minlength=len(words))
+        lower = words.total(~story.capital)
+        return (introduced > 0.6 * sources) & (lower == 0)
