@@ -1,20 +1,24 @@
 """The values that every layer shares. Nothing here does input or output."""
 
-from collections.abc import Mapping
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from newsloom.errors import InputError
 
 MAX_ARTICLE_CHARS = 1_000_000
 MAX_STORY_ARTICLES = 2_000
 MAX_STORY_CHARS = 10_000_000
-MAX_ID_CHARS = 1_000
+MAX_LOOSE_ARTICLES = 100_000
+MAX_ID_CHARS = 600  # At four bytes each, the most that fits a PostgreSQL index entry.
 
 # One JSON object of a training or evaluation file.
 Record = Mapping[str, Any]
+Item = TypeVar("Item")
 
 
 class Stage(StrEnum):
@@ -23,12 +27,41 @@ class Stage(StrEnum):
     COHERE = "cohere"
 
 
+class Step(StrEnum):
+    """Work that has a queue of its own."""
+
+    EXTRACT = "extract"
+    FUSE = "fuse"
+    COHERE = "cohere"
+    GROUP = "group"
+    FETCH = "fetch"
+    TRAIN = "train"
+
+
+class Grouping(StrEnum):
+    """How loose articles become stories."""
+
+    AUTO = "auto"
+    ONE_STORY = "one-story"
+    EACH = "each"
+
+
+class JobKind(StrEnum):
+    SUMMARY = "summary"
+    GROUPING = "grouping"
+    TRAINING = "training"
+
+
 class JobState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (JobState.QUEUED, JobState.RUNNING)
 
 
 class Kind(StrEnum):
@@ -55,6 +88,16 @@ def choose_method(kind: Kind, method: str | None) -> str:
     if method is not None and method not in METHODS[kind]:
         raise InputError(f"unknown {kind} method {method!r}; choose {', '.join(METHODS[kind])}")
     return method or METHODS[kind][0]
+
+
+def digest(*parts: Any) -> str:
+    """An id that depends on nothing but `parts`, so that repeating a request repeats no work."""
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:24]
+
+
+def story_id_for(article_ids: Iterable[str]) -> str:
+    """The id of a story that these articles found."""
+    return f"story-{digest(sorted(article_ids))[:16]}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,3 +199,59 @@ class Summary:
     documents: tuple[str, ...]
     sentences: tuple[Sentence, ...]
     models: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class SummaryVersion:
+    """A stored summary. `number` rises with each one that is stored, whatever its story."""
+
+    number: int
+    job: str
+    created: datetime
+    summary: Summary
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """A stored story. `sources` counts its articles without the reprints."""
+
+    id: str
+    title: str
+    language: str | None
+    articles: int
+    sources: int
+    updated: datetime
+    summary: Summary | None
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """Work that was accepted. `step` is the one that it is at, or that it ended at."""
+
+    id: str
+    story: str | None
+    state: JobState
+    kind: JobKind
+    step: Step
+    attempts: int
+    error: str | None
+    created: datetime
+    finished: datetime | None
+    # While it runs, how far it has come; afterwards, what it made.
+    result: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """What the broker is told: a job, and the steps that it has left."""
+
+    job: str
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    """Part of a list. Pass `next` as the cursor to get the rest; it is None at the end."""
+
+    items: tuple[Item, ...]
+    next: str | None

@@ -25,6 +25,10 @@ class ConfigurationError(NewsloomError):
     """A setting, or the server that it names, cannot be used."""
 
 
+class UnavailableError(NewsloomError):
+    """The database or the broker does not answer. Trying again later may help."""
+
+
 class ModelError(NewsloomError):
     """A pretrained model or a trained artifact is missing, corrupt or incompatible."""
 
@@ -35,6 +39,10 @@ class BacklogFullError(NewsloomError):
 
 class JobError(NewsloomError):
     """A job that was waited for failed or was cancelled."""
+
+
+class WaitTimeoutError(NewsloomError, TimeoutError):
+    """A job did not end within the time that the caller would wait. It goes on."""
 
 
 class LeaseLostError(NewsloomError):

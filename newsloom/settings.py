@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import platformdirs
 from pydantic import Field, ValidationError, field_validator
@@ -12,16 +12,33 @@ from newsloom.errors import ConfigurationError
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quota = _container_limit("cpu.max")
+    return max(1, min(cores or 1, quota[0] // quota[1] if len(quota) == 2 else cores or 1))
+
+
+def usable_memory() -> int:
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([installed, *_container_limit("memory.max")])
+
+
+def _container_limit(name: str) -> list[int]:
+    """The numbers in a control group's file, which has "max" in their place for no limit."""
+    try:
+        return [int(number) for number in Path("/sys/fs/cgroup", name).read_text().split()]
+    except (OSError, ValueError):
+        return []
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="NEWSLOOM_", env_ignore_empty=True, frozen=True)
+    DATABASE_FILE: ClassVar = "newsloom.db"
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("newsloom"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("newsloom"))
     database_url: str | None = Field(None, repr=False)
     broker_url: str | None = Field(None, repr=False)
+    flower_password: str | None = Field(None, repr=False)
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     multilingual_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -32,6 +49,7 @@ class Settings(BaseSettings):
     stage_seconds: float = Field(600, gt=0)
     max_attempts: int = Field(4, ge=1)
     max_backlog: int = Field(1_000_000, ge=1)
+    burst_seconds: float = Field(5, ge=0)
 
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
 
@@ -44,6 +62,16 @@ class Settings(BaseSettings):
     @classmethod
     def _comma_separated(cls, hosts: Any) -> Any:
         return hosts.replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    def make_home(self) -> Path:
+        """The folder of the embedded state, which only its owner may read."""
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise ConfigurationError(
+                f"cannot make {self.home} ({error.strerror}); set NEWSLOOM_HOME to another folder"
+            ) from error
+        return self.home
 
     def environment(self) -> dict[str, str]:
         """The variables that give a child process these settings."""

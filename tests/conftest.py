@@ -3,6 +3,7 @@ from hypothesis import settings as hypothesis_settings
 
 from newsloom.models.runtime import Runtime
 from newsloom.settings import Settings
+from tests.installation import Installation, scratch_database, server_url
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
@@ -19,3 +20,40 @@ def pipeline(runtime):
     from newsloom.models.pipeline import FixedRegistry, Pipeline
 
     return Pipeline(runtime, FixedRegistry())
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """The embedded default, in a home of its own."""
+    with Installation(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    if request.param == "sqlite":
+        yield None
+    else:
+        with scratch_database() as url:
+            yield url
+
+
+@pytest.fixture
+def client(tmp_path, database_url):
+    """A client on each database, with the embedded broker and no worker."""
+    with Installation(tmp_path, database_url=database_url) as made:
+        yield made.client
+
+
+@pytest.fixture(params=["embedded", "redis", "rabbitmq"])
+def any_installation(request, tmp_path):
+    """The embedded default, then each server broker with PostgreSQL."""
+    if request.param == "embedded":
+        yield request.getfixturevalue("installation")
+        return
+    broker = server_url(request.param)
+    with (
+        scratch_database() as database,
+        Installation(tmp_path, database_url=database, broker_url=broker) as made,
+    ):
+        yield made

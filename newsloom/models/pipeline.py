@@ -87,6 +87,15 @@ class Pipeline:
         }
         return {kind: active[slot] for kind, slot in slots.items() if slot in active}
 
+    def load(self, stage: Stage, pins: Pins) -> None:
+        """Do a stage's slow first loading now, so that it is not charged to a job."""
+        if stage is Stage.EXTRACT:
+            self._extractor(pins.get(Kind.EXTRACTION))
+        elif stage is Stage.FUSE and Kind.FUSION in pins:
+            self._fuser(pins[Kind.FUSION], pins[Kind.KEYWORDS])
+        elif stage is Stage.COHERE and Kind.COHERENCE in pins:
+            self._ranker(pins[Kind.COHERENCE])
+
     def run(
         self, stage: Stage, draft: Draft, articles: Sequence[Article], options: Options, pins: Pins
     ) -> Draft:

@@ -1,0 +1,3 @@
+from newsloom.producers.cli import main
+
+main()

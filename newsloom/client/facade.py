@@ -1,0 +1,111 @@
+"""One object that reaches every subject."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from newsloom.client.backend import Backend
+from newsloom.client.inputs import Input, parse_inputs
+from newsloom.client.jobs import Jobs
+from newsloom.client.stories import Stories
+from newsloom.client.submission import submit
+from newsloom.client.waiting import Waiter
+from newsloom.domain import Grouping, Job, Options, Summary
+from newsloom.errors import InputError, JobError
+from newsloom.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from newsloom.client.feeds import Feeds
+    from newsloom.client.models import Models
+    from newsloom.client.schedules import Schedules
+    from newsloom.client.status import Status
+    from newsloom.client.training import Training
+
+
+class Client:
+    """Submits to workers, and reads what they made. Threads may share one.
+
+    Keyword arguments override the `NEWSLOOM_*` variables: `Client(database_url=..., ...)`.
+    """
+
+    def __init__(self, settings: Settings | None = None, **overrides: Any) -> None:
+        self.backend = Backend(settings or load_settings(**overrides))
+        self.jobs = Jobs(self.backend)
+        self.stories = Stories(self.backend)
+
+    def submit(
+        self,
+        articles: Input | Iterable[Input],
+        *,
+        grouping: Grouping | str = Grouping.AUTO,
+        interactive: bool = False,
+        key: str | None = None,
+        **options: Any,
+    ) -> list[Job]:
+        """Accept all of the articles or, if one is bad, none. It works while the broker is down.
+
+        `options` are those of `Options`. An `interactive` job overtakes the backlog. Repeating
+        an idempotency `key` returns the same jobs, and with other articles is refused.
+        """
+        if grouping not in set(Grouping):
+            raise InputError(f"grouping must be one of {', '.join(Grouping)}, not {grouping!r}")
+        ids = submit(
+            self.backend,
+            parse_inputs(articles),
+            Options(**options),
+            grouping=Grouping(grouping),
+            interactive=interactive,
+            key=key,
+        )
+        return self.jobs.get_many(ids)
+
+    def wait(
+        self, jobs: Job | str | Iterable[Job | str], timeout: float | None = None
+    ) -> list[Summary]:
+        """The jobs' summaries, in order. Raises `JobError` or `WaitTimeoutError`."""
+        given = [jobs] if isinstance(jobs, Job | str) else jobs
+        ids = [job.id if isinstance(job, Job) else job for job in given]
+        summaries = []
+        for outcome in Waiter(self.backend, ids).outcomes(timeout):
+            if isinstance(outcome, JobError):
+                raise outcome
+            summaries.append(outcome)
+        return summaries
+
+    @cached_property
+    def feeds(self) -> "Feeds":
+        from newsloom.client.feeds import Feeds
+
+        return Feeds(self.backend)
+
+    @cached_property
+    def models(self) -> "Models":
+        from newsloom.client.models import Models
+
+        return Models(self.backend)
+
+    @cached_property
+    def training(self) -> "Training":
+        from newsloom.client.training import Training
+
+        return Training(self.backend)
+
+    @cached_property
+    def schedules(self) -> "Schedules":
+        from newsloom.client.schedules import Schedules
+
+        return Schedules(self.backend)
+
+    def status(self) -> "Status":
+        from newsloom.client.status import read_status
+
+        return read_status(self.backend)
+
+    def close(self) -> None:
+        self.backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,40 @@
+"""What Python callers may pass as articles."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from newsloom.domain import MAX_STORY_ARTICLES, MAX_STORY_CHARS, Article, ReadyStory, story_id_for
+from newsloom.errors import InputError, TooLargeError
+from newsloom.ingest.records import UniqueIds, read_record
+
+# A string is always the text itself, never a path or an address.
+Input = str | Mapping[str, Any] | Article | ReadyStory
+
+
+def parse_inputs(given: Input | Iterable[Input]) -> list[Article | ReadyStory]:
+    """Clean and check every input, or raise `InputError` for the first that is bad."""
+    one = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
+    inputs: Iterable[Any] = [given] if one else given  # type: ignore[assignment]
+    ids = UniqueIds()
+    parsed = []
+    for number, each in enumerate(inputs, 1):
+        where = f"article {number}"
+        record = asdict(each) if isinstance(each, Article | ReadyStory) else each
+        for read in read_record({"text": record} if isinstance(record, str) else record, where):
+            for item in ids.admit(read, where) if isinstance(read, Article) else [read]:
+                if isinstance(item, InputError):
+                    raise item
+                parsed.append(item)
+    if not parsed:
+        raise InputError("no articles were given")
+    return parsed
+
+
+def as_one_story(articles: list[Article]) -> ReadyStory:
+    if len(articles) > MAX_STORY_ARTICLES or sum(len(a.text) for a in articles) > MAX_STORY_CHARS:
+        raise TooLargeError(
+            f"a story holds at most {MAX_STORY_ARTICLES:,} articles and "
+            f"{MAX_STORY_CHARS:,} characters; split it"
+        )
+    return ReadyStory(story_id_for(article.id for article in articles), tuple(articles))

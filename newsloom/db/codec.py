@@ -1,0 +1,18 @@
+"""Domain values as the JSON that is stored."""
+
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from newsloom.domain import Item
+
+_adapter = cache(TypeAdapter)
+
+
+def encode(value: Any) -> str:
+    return _adapter(type(value)).dump_json(value).decode()
+
+
+def decode(kind: type[Item], content: str) -> Item:
+    return _adapter(kind).validate_json(content)  # type: ignore[arg-type]

@@ -1,0 +1,133 @@
+"""Connections and transactions, on SQLite or PostgreSQL."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError
+
+from newsloom.db import schema
+from newsloom.errors import ConfigurationError, UnavailableError
+from newsloom.settings import Settings
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_DEADLOCK = "40P01"
+_LOCK_WAIT_SECONDS = 60
+# Earlier versions can corrupt a write-ahead log that several processes checkpoint.
+_SAFE_WAL = sqlite3.sqlite_version_info >= (3, 51, 3)
+
+
+class Database:
+    """Runs functions of this package in transactions, on a schema that it keeps up to date.
+
+    A function may be run again after a deadlock, or for `patience` seconds while the server is
+    away, so it must change nothing outside its transaction.
+    """
+
+    def __init__(self, settings: Settings, patience: float = 0) -> None:
+        self.patience = patience
+        self.engine = _create_engine(settings)
+        if not self.read(schema.is_current):
+            if self.engine.name == "sqlite" and _SAFE_WAL:
+                self.read(lambda connection: connection.exec_driver_sql("PRAGMA journal_mode=WAL"))
+            self.write(schema.upgrade)
+
+    def read(
+        self,
+        function: Callable[Concatenate[Connection, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Each statement sees what is committed when it starts, and nothing stays locked."""
+        return self._run(lambda connection: function(connection, *args, **kwargs), writes=False)
+
+    def write(
+        self,
+        function: Callable[Concatenate[Connection, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """All or nothing. On SQLite it holds the only write lock, so keep inference outside."""
+        return self._run(lambda connection: function(connection, *args, **kwargs), writes=True)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _run(self, function: Callable[[Connection], Result], *, writes: bool) -> Result:
+        deadline = time.monotonic() + self.patience
+        reconnected = False
+        while True:
+            try:
+                with self.engine.begin() as connection:
+                    if writes and self.engine.name == "sqlite":
+                        # A transaction that reads first and locks later loses updates.
+                        connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    return function(connection)
+            except (DatabaseError, InterfaceError) as error:
+                if getattr(error.orig, "sqlstate", None) == _DEADLOCK:
+                    continue
+                if type(error) not in (OperationalError, InterfaceError, DatabaseError):
+                    raise
+                if error.connection_invalidated and not reconnected:
+                    reconnected = True  # Pooled connections do not outlive a server's restart.
+                    continue
+                if time.monotonic() >= deadline:
+                    cause = str(error.orig).strip().partition("\n")[0]
+                    where = self.engine.url.set(query={})
+                    raise UnavailableError(f"cannot use the database {where}: {cause}") from error
+                time.sleep(0.5)
+
+
+def _create_engine(settings: Settings) -> Engine:
+    url = _url(settings)
+    create = partial(
+        create_engine,
+        hide_parameters=True,  # They hold article text, which errors would carry into logs.
+        json_serializer=partial(json.dumps, separators=(",", ":"), allow_nan=False),
+        max_overflow=40,
+    )
+    if url.drivername != "sqlite":
+        # Without these, a server that has vanished holds its callers for hours.
+        timeouts = {"connect_timeout": 10, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
+        engine = create(url, connect_args={k: v for k, v in timeouts.items() if k not in url.query})
+        event.listen(engine, "connect", _configure_postgresql)
+        return engine
+    engine = create(url, connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None})
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite", database=str(settings.make_home() / settings.DATABASE_FILE))
+    try:
+        url = make_url(settings.database_url)
+    except (ArgumentError, ValueError):
+        raise ConfigurationError("NEWSLOOM_DATABASE_URL is not a URL") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise ConfigurationError("NEWSLOOM_DATABASE_URL must be postgresql://... or sqlite:///FILE")
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:
+    connection.execute("PRAGMA foreign_keys=ON")
+    if not _SAFE_WAL:
+        # As durable as the default, without making and deleting a file for each commit.
+        connection.execute("PRAGMA journal_mode=PERSIST")
+        connection.execute("PRAGMA journal_size_limit=4000000")
+
+
+def _configure_postgresql(connection: Any, _: Any) -> None:
+    # A worker that freezes inside a transaction must not keep its locks.
+    connection.execute("SET idle_in_transaction_session_timeout = '30s'")
+    connection.commit()

@@ -1,0 +1,159 @@
+"""Jobs as producers and operators see them. `leases` has the workers' side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select, update
+
+from newsloom.db.paging import number_in, page_of
+from newsloom.db.portable import batches, now, upsert
+from newsloom.db.tables.jobs import JobRow
+from newsloom.domain import Job, JobKind, JobState, Page, Step, Ticket
+from newsloom.errors import BacklogFullError, ConflictError, NotFoundError
+
+# How long a published job is left alone before the broker may be told of it again.
+REMINDER = timedelta(seconds=5)
+TICKET_COLUMNS = (JobRow.id, JobRow.step, JobRow.steps)
+NO_LEASE = {"token": None, "lease_end": None}
+_SELECT = select(
+    *(JobRow.id, JobRow.story_id, JobRow.state, JobRow.kind, JobRow.step, JobRow.attempts),
+    *(JobRow.error, JobRow.created, JobRow.finished, JobRow.result, JobRow.number),
+)
+
+
+@dataclass(frozen=True)
+class NewJob:
+    id: str
+    kind: JobKind
+    steps: tuple[Step, ...]
+    payload: Mapping[str, Any]
+    story: str | None = None
+    interactive: bool = False
+
+
+def add(
+    connection: Connection,
+    wanted: Sequence[NewJob],
+    *,
+    delay: float = 0,
+    even_if_done: bool = False,
+) -> list[Ticket]:
+    """Queue the jobs that are new, failed or cancelled, and return the tickets of all that wait.
+
+    A delayed job has no ticket: the sweeper publishes it when it is due.
+    """
+    if not wanted:
+        return []
+    created = now(connection)
+    ready = created + timedelta(seconds=delay)
+    rows = {
+        job.id: {"id": job.id, "kind": job.kind, "story_id": job.story, "payload": job.payload}
+        | {"state": JobState.QUEUED, "step": job.steps[0], "steps": job.steps}
+        | {"interactive": job.interactive, "urgent": job.interactive, "created": created}
+        | {"ready": ready, "reminder": ready if delay else ready + REMINDER}
+        for job in wanted
+    }
+    statement = upsert(connection, JobRow).on_conflict_do_nothing().returning(JobRow.id)
+    added = set(connection.scalars(statement, list(rows.values())))
+    tickets = [Ticket(job, rows[job]["steps"]) for job in rows if job in added]
+    rerun = [JobState.FAILED, JobState.CANCELLED, *([JobState.DONE] if even_if_done else [])]
+    for batch in batches(job for job in rows if job not in added):
+        known = update(JobRow).where(JobRow.id.in_(batch))
+        connection.execute(known.where(JobRow.state.in_(rerun)).values(_afresh(ready)))
+        hurried = any(rows[job]["interactive"] for job in batch)
+        waiting = known.where(JobRow.state == JobState.QUEUED).values(
+            {"interactive": True, "urgent": True} if hurried else {"urgent": JobRow.urgent}
+        )
+        tickets += map(to_ticket, connection.execute(waiting.returning(*TICKET_COLUMNS)))
+    return [] if delay else tickets
+
+
+def check_room(connection: Connection, limit: int) -> None:
+    """Refuse more work when `limit` jobs wait."""
+    queued = JobRow.state == JobState.QUEUED
+    first = select(func.min(JobRow.number)).where(queued).scalar_subquery()
+    last = select(func.max(JobRow.number)).where(queued).scalar_subquery()
+    # The spread of their numbers bounds their count, and costs the same however many there are.
+    spread = connection.scalar(select(last - first + 1)) or 0
+    if spread >= limit and (connection.scalar(select(func.count()).where(queued)) or 0) >= limit:
+        raise BacklogFullError(f"{limit:,} jobs are waiting; add workers, or try again later")
+
+
+def get(connection: Connection, job_ids: Sequence[str]) -> list[Job]:
+    """The jobs, in the order asked for."""
+    found = {
+        row.id: _to_job(row)
+        for batch in batches(job_ids)
+        for row in connection.execute(_SELECT.where(JobRow.id.in_(batch)))
+    }
+    try:
+        return [found[job_id] for job_id in job_ids]
+    except KeyError as error:
+        raise NotFoundError(f"there is no job {error}") from None
+
+
+def page(
+    connection: Connection,
+    *,
+    state: JobState | None = None,
+    kind: JobKind | None = None,
+    story: str | None = None,
+    cursor: str | None = None,
+    limit: int,
+) -> Page[Job]:
+    """Newest first. Unless asked for by kind, a finished grouping gives way to the jobs it made."""
+    query = _SELECT.order_by(JobRow.number.desc()).limit(limit + 1)
+    if kind:
+        query = query.where(JobRow.kind == kind)
+    else:
+        query = query.where((JobRow.kind != JobKind.GROUPING) | (JobRow.state != JobState.DONE))
+    if state:
+        query = query.where(JobRow.state == state)
+    if story:
+        query = query.where(JobRow.story_id == story)
+    if cursor:
+        query = query.where(JobRow.number < number_in(cursor))
+    return page_of(connection.execute(query).all(), limit, _to_job, lambda row: str(row.number))
+
+
+def retry(connection: Connection, job_id: str) -> Ticket:
+    """Queue a failed or cancelled job again, from the step that it stopped at."""
+    stopped = JobRow.state.in_([JobState.FAILED, JobState.CANCELLED])
+    statement = update(JobRow).where(JobRow.id == job_id, stopped).values(_afresh(now(connection)))
+    row = connection.execute(statement.returning(*TICKET_COLUMNS)).first()
+    if row is None:
+        state = get(connection, [job_id])[0].state
+        raise ConflictError(f"job {job_id} is {state}; only a failed or cancelled job is retried")
+    return to_ticket(row)
+
+
+def cancel(connection: Connection, job_id: str) -> None:
+    """A worker that is running it finds its lease gone, and stores nothing."""
+    connection.execute(
+        update(JobRow)
+        .where(JobRow.id == job_id, JobRow.state.in_([JobState.QUEUED, JobState.RUNNING]))
+        .values(state=JobState.CANCELLED, finished=now(connection), **NO_LEASE)
+    )
+    state = get(connection, [job_id])[0].state
+    if state is not JobState.CANCELLED:
+        raise ConflictError(f"job {job_id} is {state}, so it cannot be cancelled")
+
+
+def set_result(connection: Connection, job_id: str, result: Mapping[str, Any]) -> None:
+    connection.execute(update(JobRow).where(JobRow.id == job_id).values(result=result))
+
+
+def to_ticket(row: Row[Any]) -> Ticket:
+    return Ticket(row.id, tuple(map(Step, row.steps[row.steps.index(row.step) :])))
+
+
+def _afresh(ready: datetime) -> dict[str, Any]:
+    fresh = {"state": JobState.QUEUED, "attempts": 0, "error": None, "finished": None}
+    return fresh | {"ready": ready, "reminder": ready + REMINDER}
+
+
+def _to_job(row: Row[Any]) -> Job:
+    job_id, story, state, kind, step, *rest, _ = row
+    return Job(job_id, story, JobState(state), JobKind(kind), Step(step), *rest)

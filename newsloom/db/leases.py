@@ -1,0 +1,232 @@
+"""The workers' side of jobs: one holder at a time, and one stored result for each step."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, select, update
+
+from newsloom.db.jobs import NO_LEASE, REMINDER, TICKET_COLUMNS, to_ticket
+from newsloom.db.portable import now
+from newsloom.db.tables.jobs import JobRow
+from newsloom.domain import JobState, Step, Ticket
+from newsloom.errors import LeaseLostError
+
+# A job that has waited this long is in a backlog, and no idle worker is about to start it.
+_BACKLOG_AGE = timedelta(seconds=2)
+_LONGEST_BACK_OFF = 300
+_WAITING = (
+    select(JobRow.number)
+    .where(JobRow.state == JobState.QUEUED, JobRow.step == bindparam("at_step"))
+    .where(JobRow.ready <= bindparam("ready_by"))
+    .with_for_update(skip_locked=True)
+)
+_NAMED = JobRow.id.in_(bindparam("named", expanding=True))
+_CHOICES: dict[str, Select[Any]] = {
+    "urgent": _WAITING.where(JobRow.urgent == True, ~_NAMED).order_by(JobRow.ready).limit(1),  # noqa: E712
+    "oldest": _WAITING.where(JobRow.urgent == False).order_by(JobRow.ready).limit(bindparam("n")),  # noqa: E712
+}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The right to do a job's current step, for as long as `token` is the job's."""
+
+    job: str
+    token: str
+    step: Step
+    steps: tuple[Step, ...]
+    attempts: int
+    interactive: bool
+    story: str | None
+    payload: dict[str, Any]
+
+    @property
+    def later(self) -> tuple[Step, ...]:
+        return self.steps[self.steps.index(self.step) + 1 :]
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A worker, and the terms on which it claims."""
+
+    name: str
+    lease_seconds: float
+    # How many jobs it runs together. With 0 it takes only those that its message names.
+    batch: int
+
+
+def claim(
+    connection: Connection, step: Step, named: Sequence[str], holder: Holder, *, overtake: bool
+) -> tuple[list[Claim], bool]:
+    """Claim the next jobs to run together, and say whether they went ahead of the `named` ones.
+
+    The broker only says that there is work; the order is decided here. So an urgent job passes any
+    backlog, and a job whose message was lost is reached even if its queue never empties. A job
+    that has failed before runs alone, so that poison takes no neighbours with it.
+    """
+    time = now(connection)
+    terms = {"at_step": step, "ready_by": time, "named": named, "new_token": secrets.token_hex(8)}
+    terms |= {"holder": holder.name, "until": time + timedelta(seconds=holder.lease_seconds)}
+
+    def take(statement: Any, **changes: Any) -> list[Claim]:
+        rows = sorted(connection.execute(statement, terms | changes), key=lambda row: row.number)
+        return [
+            Claim(row.id, row.token, step, tuple(map(Step, row.steps)), *row[4:]) for row in rows
+        ]
+
+    if overtake and (urgent := take(_claiming("urgent"))):
+        return urgent, True
+    claims = take(_claiming("named" if len(named) == 1 else "untried"))
+    if holder.batch > 1 and claims and all(c.attempts == 1 and not c.interactive for c in claims):
+        room = max(1, holder.batch - len(claims))
+        claims += take(_claiming("oldest"), ready_by=time - _BACKLOG_AGE, n=room)
+    return claims, False
+
+
+def renew(connection: Connection, claims: Sequence[Claim], seconds: float) -> None:
+    held = update(JobRow).where(
+        JobRow.id.in_([each.job for each in claims]), JobRow.token == claims[0].token
+    )
+    connection.execute(held.values(lease_end=now(connection) + timedelta(seconds=seconds)))
+
+
+def report(connection: Connection, claim: Claim, result: Mapping[str, Any]) -> None:
+    """Show a running job's progress, or raise `LeaseLostError`."""
+    if not connection.execute(update(JobRow).where(_held(claim)).values(result=result)).rowcount:
+        raise LeaseLostError(f"job {claim.job} was cancelled, or another worker has it")
+
+
+def advance(connection: Connection, claims: Sequence[Claim]) -> set[str]:
+    """Move jobs that were claimed together past their step. Return those that were still held.
+
+    Store the results of just these, in the same transaction: a worker that wakes late must not
+    replace what another has stored.
+    """
+    time = now(connection)
+    moved: set[str] = set()
+    for following in {each.later[:1] for each in claims}:
+        named = [each.job for each in claims if each.later[:1] == following]
+        terms = {"named": named, "held": claims[0].token, "time": time}
+        if following:
+            terms |= {"following": following[0], "remind": time + REMINDER}
+        moved.update(connection.scalars(_advancing(last=not following), terms))
+    return moved
+
+
+def fail(connection: Connection, claim: Claim, cause: str, *, max_attempts: int) -> None:
+    """Put the job back for later, or fail it if that was its last attempt."""
+    _give_up(connection, _held(claim), claim.attempts, cause, max_attempts)
+
+
+def expire(connection: Connection, cause: str, *, max_attempts: int) -> list[str]:
+    """Take back the jobs whose holders have stopped renewing."""
+    lapsed = (JobRow.state == JobState.RUNNING) & (JobRow.lease_end < now(connection))
+    rows = connection.execute(
+        select(JobRow.id, JobRow.attempts).where(lapsed).with_for_update(skip_locked=True)
+    ).all()
+    for job, attempts in rows:
+        _give_up(connection, JobRow.id == job, attempts, cause, max_attempts)
+    return [job for job, _ in rows]
+
+
+def hand_back(connection: Connection, worker: str) -> None:
+    """Requeue what a worker held when it was told to stop. That was no fault of the jobs'."""
+    connection.execute(
+        update(JobRow)
+        .where(JobRow.state == JobState.RUNNING, JobRow.worker == worker)
+        .values(state=JobState.QUEUED, attempts=JobRow.attempts - 1, reminder=now(connection))
+        .values(NO_LEASE)
+    )
+
+
+def needs_sweep(connection: Connection) -> tuple[bool, list[Step]]:
+    """Whether a lease has lapsed, and the steps at which a job is due a reminder."""
+    time = now(connection)
+    lapsed = select(JobRow.number).where(JobRow.state == JobState.RUNNING, JobRow.lease_end < time)
+    checks = [lapsed.exists(), *(_overdue(connection, step).exists() for step in Step)]
+    expired, *due = connection.execute(select(*checks)).one()
+    return bool(expired), [step for step, waits in zip(Step, due, strict=True) if waits]
+
+
+def remind(
+    connection: Connection, step: Step, limit: int, among: Sequence[str] | None = None
+) -> tuple[list[Ticket], list[Ticket]]:
+    """Tickets for jobs that the broker may have lost: those that go alone, and the others."""
+    overdue = _overdue(connection, step).limit(limit).with_for_update(skip_locked=True)
+    if among is not None:
+        overdue = overdue.where(JobRow.id.in_(among))
+    rows = connection.execute(
+        update(JobRow)
+        .where(JobRow.number.in_(overdue.scalar_subquery()))
+        .values(reminder=now(connection) + REMINDER)
+        .returning(*TICKET_COLUMNS, JobRow.urgent)
+    ).all()
+    alone = [to_ticket(row) for row in rows if row.urgent]
+    return alone, [to_ticket(row) for row in rows if not row.urgent]
+
+
+def _overdue(connection: Connection, step: Step) -> Select[Any]:
+    time = now(connection)
+    waiting = (JobRow.state == JobState.QUEUED) & (JobRow.step == step)
+    return select(JobRow.number).where(waiting, JobRow.ready <= time, JobRow.reminder <= time)
+
+
+def _held(claim: Claim) -> ColumnElement[bool]:
+    return (JobRow.id == claim.job) & (JobRow.token == claim.token)
+
+
+def _give_up(
+    connection: Connection, which: ColumnElement[bool], attempts: int, cause: str, most: int
+) -> None:
+    time = now(connection)
+    again = time + timedelta(seconds=min(3 ** (attempts - 1), _LONGEST_BACK_OFF))
+    outcome: dict[str, Any] = {"state": JobState.QUEUED, "ready": again, "reminder": again}
+    if attempts >= most:
+        outcome = {"state": JobState.FAILED, "finished": time}
+    connection.execute(
+        update(JobRow).where(which).values(error=cause, urgent=True, **outcome, **NO_LEASE)
+    )
+
+
+# These run for every task, and building a statement takes longer than running it.
+
+
+@cache
+def _claiming(choice: str) -> Any:
+    if choice in _CHOICES:
+        # Materialised, or PostgreSQL may run the subquery twice and pass its limit.
+        chosen = _CHOICES[choice].cte("chosen").prefix_with("MATERIALIZED", dialect="postgresql")
+        which = JobRow.number.in_(select(chosen.c.number))
+    else:
+        # The concatenation keeps the planner on the index of ids, and off that of the backlog.
+        which = _NAMED & (JobRow.state + "" == JobState.QUEUED)
+        which &= (JobRow.step == bindparam("at_step")) & (JobRow.ready <= bindparam("ready_by"))
+        if choice == "untried":
+            which &= JobRow.attempts == 0
+    return (
+        update(JobRow)
+        .where(which)
+        .values(state=JobState.RUNNING, attempts=JobRow.attempts + 1)
+        .values(token=bindparam("new_token"), worker=bindparam("holder"))
+        .values(lease_end=bindparam("until"))
+        .returning(JobRow.number, JobRow.id, JobRow.token, JobRow.steps, JobRow.attempts)
+        .returning(JobRow.interactive, JobRow.story_id, JobRow.payload)
+    )
+
+
+@cache
+def _advancing(*, last: bool) -> Any:
+    outcome: dict[str, Any] = {"state": JobState.DONE, "finished": bindparam("time")}
+    if not last:
+        outcome = {"state": JobState.QUEUED, "step": bindparam("following"), "attempts": 0}
+        outcome |= {"ready": bindparam("time"), "reminder": bindparam("remind")}
+    return (
+        update(JobRow)
+        .where(_NAMED, JobRow.token == bindparam("held"))
+        .values(error=None, urgent=JobRow.interactive, **outcome, **NO_LEASE)
+        .returning(JobRow.id)
+    )

@@ -1,0 +1,49 @@
+"""The few things that SQLite and PostgreSQL spell differently."""
+
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+from sqlalchemy.dialects import sqlite
+
+from newsloom.domain import Item
+
+_CLOCK_CHECK_SECONDS = 30
+
+
+def now(connection: Connection) -> datetime:
+    """The time on the database's clock, so that hosts whose own clocks differ agree on leases."""
+    if connection.dialect.name == "sqlite":
+        return datetime.now(UTC)
+    ticks = time.monotonic()
+    checked, offset = connection.info.get("clock", (None, 0.0))
+    if checked is None or ticks - checked > _CLOCK_CHECK_SECONDS:
+        offset = connection.execute(select(func.clock_timestamp())).scalar_one().timestamp() - ticks
+        connection.info["clock"] = ticks, offset
+    return datetime.fromtimestamp(ticks + offset, UTC)
+
+
+def upsert(connection: Connection, table: Any) -> Any:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
+
+
+def lock(connection: Connection, name: str) -> None:
+    """Exclude other holders of `name` until the transaction ends. SQLite writers always do."""
+    if connection.dialect.name != "sqlite":
+        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def batches(items: Iterable[Item], size: int = 1_000) -> Iterator[list[Item]]:
+    """Both databases limit how many values one statement may bind."""
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch

@@ -1,0 +1,64 @@
+"""Articles, the stories that they belong to, and the stories' summaries."""
+
+from datetime import datetime
+
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from newsloom.db.tables.base import Base, Serial
+
+
+class ArticleRow(Base):
+    """One revision of an article. It never changes, so the spans of old summaries stay right."""
+
+    __tablename__ = "articles"
+
+    revision: Mapped[str] = mapped_column(primary_key=True)
+    id: Mapped[str]
+    title: Mapped[str]
+    published: Mapped[datetime | None]
+    url: Mapped[str | None]
+    received: Mapped[datetime] = mapped_column(index=True)
+    text: Mapped[str]
+
+
+class StoryRow(Base):
+    __tablename__ = "stories"
+    __table_args__ = (Index(None, "updated", "id"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    # A live story takes in articles as they arrive. Any other holds what its producer gave.
+    live: Mapped[bool]
+    merged_into: Mapped[str | None] = mapped_column(index=True)
+    # A digest of its members, and how many times that has changed.
+    fingerprint: Mapped[str]
+    version: Mapped[int]
+    articles: Mapped[int]
+    sources: Mapped[int]
+    updated: Mapped[datetime]
+    # Its current summary, the version that this describes, and what it says.
+    summary_number: Mapped[int | None]
+    summary_version: Mapped[int] = mapped_column(default=0)
+    title: Mapped[str] = mapped_column(default="")
+    language: Mapped[str | None]
+    search_text: Mapped[str] = mapped_column(default="")
+
+
+class MemberRow(Base):
+    __tablename__ = "members"
+
+    story_id: Mapped[str] = mapped_column(primary_key=True)
+    revision: Mapped[str] = mapped_column(primary_key=True, index=True)
+
+
+class SummaryRow(Base):
+    __tablename__ = "summaries"
+    __table_args__ = (Index(None, "story_id", "number"), {"sqlite_autoincrement": True})
+
+    number: Mapped[Serial]
+    job_id: Mapped[str] = mapped_column(unique=True)
+    story_id: Mapped[str]
+    created: Mapped[datetime]
+    # The articles as they were when it was made.
+    revisions: Mapped[list[str]]
+    content: Mapped[str]

@@ -1,0 +1,60 @@
+"""The `newsloom` command. Each command imports what it needs when it runs, to start quickly."""
+
+import io
+import signal
+import sys
+
+import typer
+
+from newsloom import __version__
+from newsloom.errors import NewsloomError
+from newsloom.producers.cli import jobs, running, sentences, stories, summarize
+from newsloom.producers.cli.evaluate import evaluate
+from newsloom.producers.cli.terminal import complain, log_plainly
+
+app = typer.Typer(
+    help="Short, sourced summaries of news stories, in English and Chinese.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(summarize.summarize)
+app.command()(summarize.submit)
+app.command()(sentences.fuse)
+app.command()(sentences.coherence)
+app.command()(evaluate)
+app.command()(running.up)
+app.command()(running.worker)
+app.command()(running.scheduler)
+app.command()(running.flower)
+app.add_typer(jobs.app, name="jobs")
+app.add_typer(stories.app, name="stories")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"newsloom {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    log_plainly()
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    # So that a command that is terminated hands its work back, as it does on Ctrl-C.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="newsloom")
+    except NewsloomError as error:
+        complain(error)
+        sys.exit(1)

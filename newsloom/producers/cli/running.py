@@ -1,0 +1,133 @@
+"""The commands that stay in the foreground: `up`, `worker`, `scheduler` and `flower`."""
+
+import socket
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsloom.domain import Step
+from newsloom.errors import ConfigurationError
+
+if TYPE_CHECKING:
+    from newsloom.settings import Settings
+    from newsloom.workers.lanes import Lane
+
+LOOPBACK = "127.0.0.1"
+FLOWER_PORT = 5555
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65_535, help="0 picks a free one.")]
+Gpus = Annotated[str | None, typer.Option(help='One worker for each of these: "0,1" or "all".')]
+Concurrency = Annotated[
+    int | None, typer.Option(min=1, help="CPU processes.  [default: one for each core]")
+]
+
+
+def up(
+    port: Port = 8000,
+    flower_port: Port = FLOWER_PORT,
+    host: Annotated[
+        str, typer.Option(help="The API's address. Flower stays on loopback.")
+    ] = LOOPBACK,
+    gpus: Gpus = None,
+    concurrency: Concurrency = None,
+) -> None:
+    """Run workers, the scheduler, the HTTP API with its page, and Flower."""
+    from newsloom.settings import load_settings
+    from newsloom.workers.host import run_host
+    from newsloom.workers.logs import log_as
+    from newsloom.workers.supervisor import Service
+
+    settings = load_settings()
+    lanes = _lanes(settings, None, gpus, concurrency)
+    port = free_port(host, port, "--port")
+    flower_port = free_port(LOOPBACK, flower_port, "--flower-port")
+    flower_address = {"host": LOOPBACK, "port": flower_port}
+    others = [
+        Service("scheduler", "newsloom.workers.scheduler:serve"),
+        Service("flower", "newsloom.workers.flower:serve", flower_address, grace=1),
+    ]
+
+    def announce() -> bool:
+        if listening := _answers(LOOPBACK, flower_port):
+            print(_flower_line(settings, LOOPBACK, flower_port), flush=True)
+        return listening
+
+    log_as("up")
+    run_host(settings, lanes, others, announce)
+
+
+def worker(
+    queues: Annotated[
+        str | None, typer.Option(help=f"Some of {','.join(Step)}.  [default: all]")
+    ] = None,
+    gpus: Gpus = None,
+    concurrency: Concurrency = None,
+) -> None:
+    """Run this host's workers."""
+    from newsloom.settings import load_settings
+    from newsloom.workers.host import run_host
+    from newsloom.workers.logs import log_as
+
+    settings = load_settings()
+    lanes = _lanes(settings, queues, gpus, concurrency)
+    log_as("supervisor")
+    run_host(settings, lanes)
+
+
+def scheduler() -> None:
+    """Start the feed polls and the training runs that are due."""
+    from newsloom.settings import load_settings
+    from newsloom.workers.logs import log_as
+    from newsloom.workers.scheduler import serve
+
+    log_as("scheduler")
+    serve(load_settings())
+
+
+def flower(port: Port = FLOWER_PORT, host: Host = LOOPBACK) -> None:
+    """Run Flower alone, read-only and behind a password."""
+    from newsloom.settings import load_settings
+    from newsloom.workers.flower import serve
+    from newsloom.workers.logs import log_as
+
+    settings = load_settings()
+    port = free_port(host, port, "--port")
+    print(_flower_line(settings, host, port), flush=True)
+    log_as("flower")
+    serve(settings, host, port)
+
+
+def free_port(host: str, port: int, option: str) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as probe:
+            return probe.getsockname()[1]
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise ConfigurationError(
+            f"cannot listen on {host}:{port} ({cause}); choose another with {option}"
+        ) from None
+
+
+def _lanes(
+    settings: "Settings", queues: str | None, gpus: str | None, concurrency: int | None
+) -> list["Lane"]:
+    from newsloom.workers.lanes import parse_queues, plan_lanes, resolve_gpus
+
+    pinned = resolve_gpus(gpus or ("all" if settings.device == "cuda" else None))
+    return plan_lanes(settings, parse_queues(queues), pinned, concurrency)
+
+
+def _flower_line(settings: "Settings", host: str, port: int) -> str:
+    from newsloom.workers.flower import USER, password
+
+    secret = "from NEWSLOOM_FLOWER_PASSWORD" if settings.flower_password else password(settings)
+    return f"Flower   http://{host}:{port}/  (user {USER}, password {secret})"
+
+
+def _answers(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=1).close()
+    except OSError:
+        return False
+    return True

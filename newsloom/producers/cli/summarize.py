@@ -1,0 +1,169 @@
+"""`newsloom summarize` and `newsloom submit`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsloom.domain import METHODS, Article, Grouping, Job, JobState, Kind, Options, ReadyStory
+from newsloom.errors import InputError
+from newsloom.producers.cli.jobs import job_row
+from newsloom.producers.cli.output import Format, FormatOption, print_records, print_summary
+from newsloom.producers.cli.terminal import Faults, progress_bar, say
+
+if TYPE_CHECKING:
+    from newsloom.client.backend import Backend
+
+Inputs = Annotated[
+    list[str],
+    typer.Argument(metavar="INPUT...", help="Files, folders, URLs, or - for standard input."),
+]
+Words = Annotated[int | None, typer.Option(help="At most this many words.  [default: 100]")]
+Chars = Annotated[
+    int | None, typer.Option(help="At most this many characters.  [default for Chinese: 200]")
+]
+Sentences = Annotated[int | None, typer.Option(help="At most this many sentences.")]
+Method = Annotated[str, typer.Option(help=f"Extraction: {', '.join(METHODS[Kind.EXTRACTION])}.")]
+Stages = Annotated[str, typer.Option(help="The stages to run, in order.")]
+Query = Annotated[str | None, typer.Option(help="Steer the summary to this question.")]
+OneStory = Annotated[bool, typer.Option("--one-story", help="All loose articles are one story.")]
+Each = Annotated[bool, typer.Option("--each", help="Each loose article is a story of its own.")]
+Fetch = Annotated[bool, typer.Option("--fetch", help="Fetch the pages behind a feed's teasers.")]
+DEFAULT_METHOD = Options().method
+DEFAULT_STAGES = ",".join(Options().stages)
+_HINT_AFTER_SECONDS = 10
+
+
+def summarize(
+    inputs: Inputs,
+    words: Words = None,
+    chars: Chars = None,
+    sentences: Sentences = None,
+    method: Method = DEFAULT_METHOD,
+    stages: Stages = DEFAULT_STAGES,
+    query: Query = None,
+    one_story: OneStory = False,
+    each: Each = False,
+    fetch: Fetch = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Summarise articles, and store and print the summaries."""
+    from newsloom.settings import load_settings
+    from newsloom.workers.private import PrivateWorker
+
+    options = Options(words, chars, sentences, method, stages, query)  # type: ignore[arg-type]
+    request = _Request(inputs, options, _grouping(one_story, each), fetch)
+    with PrivateWorker(load_settings()) as worker:
+        ids = request.submit(worker.backend, live=False, interactive=False)
+        worker.expected = len(ids) if one_story else request.read
+        _print_outcomes(worker.backend, ids, format, request.faults, worker.tend)
+    request.faults.exit_if_any()
+
+
+def submit(
+    inputs: Inputs,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait, and print the summaries.")] = False,
+    timeout: Annotated[
+        float | None, typer.Option(min=0, help="Stop waiting after this many seconds.")
+    ] = None,
+    words: Words = None,
+    chars: Chars = None,
+    sentences: Sentences = None,
+    method: Method = DEFAULT_METHOD,
+    stages: Stages = DEFAULT_STAGES,
+    query: Query = None,
+    one_story: OneStory = False,
+    each: Each = False,
+    fetch: Fetch = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Enqueue articles for the running workers, and print their jobs."""
+    from newsloom.client import Client
+
+    options = Options(words, chars, sentences, method, stages, query)  # type: ignore[arg-type]
+    request = _Request(inputs, options, _grouping(one_story, each), fetch)
+    with Client() as client:
+        ids = request.submit(client.backend, live=True, interactive=wait)
+        if wait:
+            _print_outcomes(client.backend, ids, format, request.faults, _hint_if_idle(), timeout)
+        else:
+            print_records(client.jobs.get_many(ids), format, job_row)
+    request.faults.exit_if_any()
+
+
+@dataclass
+class _Request:
+    inputs: list[str]
+    options: Options
+    grouping: Grouping
+    fetch: bool
+    faults: Faults = field(default_factory=Faults)
+    read: int = 0
+
+    def submit(self, backend: "Backend", *, live: bool, interactive: bool) -> list[str]:
+        from newsloom.client.submission import submit
+
+        return submit(
+            backend,
+            self._items(backend.settings.allowed_hosts),
+            self.options,
+            grouping=self.grouping,
+            live=live,
+            interactive=interactive,
+        )
+
+    def _items(self, allowed_hosts: tuple[str, ...]) -> Iterator[Article | ReadyStory]:
+        from newsloom.ingest import read_inputs
+
+        found = read_inputs(self.inputs, fetch=self.fetch, allowed_hosts=allowed_hosts)
+        with progress_bar("Reading") as bar:
+            for item in self.faults.sift(found):
+                self.read += 1
+                if self.read % 100 == 0:
+                    bar.show(self.read, None, f"Reading: {self.read:,}")
+                yield item
+
+
+def _grouping(one_story: bool, each: bool) -> Grouping:
+    if one_story and each:
+        raise InputError("--one-story and --each contradict each other; give one")
+    return Grouping.ONE_STORY if one_story else Grouping.EACH if each else Grouping.AUTO
+
+
+def _print_outcomes(
+    backend: "Backend",
+    ids: list[str],
+    format: Format,
+    faults: Faults,
+    watch: Callable[[list[Job]], None],
+    timeout: float | None = None,
+) -> None:
+    from newsloom.client.waiting import Waiter
+
+    waiter = Waiter(backend, ids)
+    printed = 0
+    with progress_bar("Summarising") as bar:
+
+        def tend(unfinished: list[Job]) -> None:
+            watch(unfinished)
+            bar.show(printed, printed + waiter.remaining if printed else None)
+
+        for summary in faults.sift(waiter.outcomes(timeout, tend)):
+            print_summary(summary, format)
+            printed += 1
+
+
+def _hint_if_idle() -> Callable[[list[Job]], None]:
+    due: float | None = monotonic() + _HINT_AFTER_SECONDS
+
+    def watch(unfinished: list[Job]) -> None:
+        nonlocal due
+        if any(job.state is JobState.RUNNING for job in unfinished):
+            due = None
+        elif due and monotonic() > due:
+            say("Still waiting for a worker. `newsloom up` or `newsloom worker` starts one.")
+            due = None
+
+    return watch

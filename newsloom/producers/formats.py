@@ -1,0 +1,52 @@
+"""A summary as JSON, plain text or Markdown."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_json as _to_json
+
+from newsloom.domain import Summary
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])")
+
+
+def to_json(value: Any) -> str:
+    """One line, also for readers that break lines at Unicode's separators."""
+    line = _to_json(value, inf_nan_mode="null").decode()
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line)
+
+
+def markdown_text(text: str) -> str:
+    """Text that no renderer takes for markup."""
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+
+
+def summary_as_text(summary: Summary) -> str:
+    sentences, sources = _with_citations(summary, lambda text: " ".join(text.split()))
+    heading = [summary.title] if _has_headline(summary) else []
+    return "\n".join([*heading, *sentences, *(f"  {source}" for source in sources)]) + "\n"
+
+
+def summary_as_markdown(summary: Summary) -> str:
+    sentences, sources = _with_citations(summary, markdown_text)
+    heading = markdown_text(summary.title if _has_headline(summary) else summary.id)
+    listed = "\n".join(f"- {source}" for source in sources)
+    return f"## {heading}\n\n{' '.join(sentences)}\n\n{listed}\n"
+
+
+def _has_headline(summary: Summary) -> bool:
+    """Without one, the title is a sentence of the summary, which need not be shown twice."""
+    return bool(summary.title) and summary.title not in (each.text for each in summary.sentences)
+
+
+def _with_citations(summary: Summary, escape: Callable[[str], str]) -> tuple[list[str], list[str]]:
+    numbers: dict[str, int] = {}
+    sentences = []
+    for sentence in summary.sentences:
+        cited = {numbers.setdefault(span.document, len(numbers) + 1) for span in sentence.sources}
+        sentences.append(f"{escape(sentence.text)} [{', '.join(map(str, sorted(cited)))}]")
+    if not sentences:
+        sentences = [f"({escape(summary.id)} has no sentence to summarise)"]
+    return sentences, [f"[{number}] {escape(document)}" for document, number in numbers.items()]

@@ -1,0 +1,1 @@
+"""Celery tasks. Each loads, calls and stores; the algorithms are in `newsloom.models`."""

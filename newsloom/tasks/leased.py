@@ -1,0 +1,140 @@
+"""What every job's task does around its own work: claim, keep the lease, store, pass on."""
+
+import faulthandler
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from celery.exceptions import Ignore
+from sqlalchemy import Connection
+
+from newsloom.db import leases
+from newsloom.db.leases import Claim, Holder
+from newsloom.dispatch import BATCH
+from newsloom.domain import Step, Ticket
+from newsloom.errors import InputError, LeaseLostError, ModelError, NewsloomError, UnavailableError
+from newsloom.tasks.workshop import Workshop
+
+log = logging.getLogger(__name__)
+
+# Runs in the transaction that ends the step, if the lease is still held, and perhaps more than
+# once. It returns the tickets of any jobs that it adds.
+Store = Callable[[Connection], Sequence[Ticket] | None]
+# The slow part, which runs outside any transaction.
+Handler = Callable[[Workshop, Claim], Store]
+
+# So that a stream of urgent jobs cannot starve the backlog.
+_MOST_OVERTAKING = 8
+_STANDARD_ERROR = 2
+
+
+def run_step(
+    workshop: Workshop, step: Step, handler: Handler, named: Sequence[str], *, batched: bool
+) -> None:
+    """Do `step` for the jobs that a message names, and for any that should go with or before them.
+
+    Celery's chain carries the named jobs on. Jobs that were picked up get chains of their own.
+    """
+    database, dispatcher = workshop.backend.database, workshop.backend.dispatcher
+    # A command's own worker does that command's jobs and nothing else.
+    shared = workshop.private is None
+    holder = Holder(workshop.name, workshop.settings.lease_seconds, BATCH * (batched and shared))
+    for turn in range(_MOST_OVERTAKING + 1):
+        overtake = shared and turn < _MOST_OVERTAKING
+        claims, overtook = database.write(leases.claim, step, named, holder, overtake=overtake)
+        moved = _work(workshop, handler, claims) if claims else []
+        picked_up = [Ticket(c.job, c.later) for c in moved if c.later and c.job not in named]
+        dispatcher.publish(picked_up, batch=BATCH)
+        if not overtook:
+            break
+    if not any(claim.job in named for claim in moved):
+        raise Ignore  # A duplicate message must not run the rest of its chain.
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """End this process if the block takes longer. The job's lease then lapses.
+
+    Unlike a signal handler or a thread, this watchdog also stops code that is stuck inside a
+    library, and it logs where.
+    """
+    faulthandler.dump_traceback_later(seconds, exit=True, file=_STANDARD_ERROR)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _work(workshop: Workshop, handler: Handler, claims: list[Claim]) -> list[Claim]:
+    """Return the claims whose results were stored."""
+    ready: list[tuple[Claim, Store]] = []
+    with _renewing(workshop, claims):
+        for claim in claims:
+            started = time.perf_counter()
+            try:
+                ready.append((claim, handler(workshop, claim)))
+            except Exception as error:
+                _record_failure(workshop, claim, error)
+            else:
+                log.info(
+                    "%s in %.3f s", claim.step, time.perf_counter() - started, extra=_of(claim)
+                )
+        try:
+            moved, tickets = workshop.backend.database.write(_store, ready) if ready else ([], [])
+        except Exception as error:
+            for claim, _ in ready:
+                _record_failure(workshop, claim, error)
+            return []
+    workshop.backend.dispatcher.publish(tickets)
+    return moved
+
+
+def _store(
+    connection: Connection, ready: list[tuple[Claim, Store]]
+) -> tuple[list[Claim], list[Ticket]]:
+    held = leases.advance(connection, [claim for claim, _ in ready])
+    tickets = [t for claim, store in ready if claim.job in held for t in store(connection) or ()]
+    return [claim for claim, _ in ready if claim.job in held], tickets
+
+
+def _record_failure(workshop: Workshop, claim: Claim, error: Exception) -> None:
+    if isinstance(error, LeaseLostError):
+        log.info("%s", error, extra=_of(claim))
+        return
+    explained = isinstance(error, NewsloomError)
+    first_line = str(error).strip().partition("\n")[0][:500]
+    cause = first_line if explained else f"{type(error).__name__} in {claim.step}: {first_line}"
+    # Whoever is waiting would rather hear of a missing model now than after every back-off.
+    watched = claim.interactive or workshop.private is not None
+    hopeless = isinstance(error, InputError) or (watched and isinstance(error, ModelError))
+    if not (hopeless and workshop.private):
+        log.warning("%s", cause, exc_info=not explained, extra=_of(claim))
+    workshop.backend.database.write(
+        leases.fail,
+        claim,
+        cause.encode(errors="replace").decode().replace("\0", ""),
+        max_attempts=1 if hopeless else workshop.settings.max_attempts,
+    )
+
+
+@contextmanager
+def _renewing(workshop: Workshop, claims: list[Claim]) -> Iterator[None]:
+    seconds = workshop.settings.lease_seconds
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(seconds / 4):
+            with suppress(UnavailableError):
+                workshop.backend.database.write(leases.renew, claims, seconds)
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def _of(claim: Claim) -> dict[str, object]:
+    return {"job": claim.job, "step": claim.step, "attempt": claim.attempts}

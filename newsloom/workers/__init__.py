@@ -1,0 +1,1 @@
+"""Processes: launching, GPU pinning, supervision and recovery."""

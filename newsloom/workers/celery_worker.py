@@ -1,0 +1,51 @@
+"""Runs one lane as a Celery worker."""
+
+import os
+import pkgutil
+import warnings
+from typing import Any
+
+from celery import signals
+from celery.exceptions import SecurityWarning
+
+from newsloom.dispatch import task_name
+from newsloom.domain import Step
+from newsloom.settings import Settings
+from newsloom.tasks.app import HANDLERS, create_worker_app
+from newsloom.tasks.workshop import Workshop
+from newsloom.workers.lanes import Lane
+
+_TRAINING_NICENESS = 10
+
+
+def serve(settings: Settings, name: str, lane: dict[str, Any]) -> None:
+    """As a supervised process, whose arguments come as JSON."""
+    run_lane(settings, Lane(**lane | {"steps": tuple(map(Step, lane["steps"]))}), name)
+
+
+def run_lane(settings: Settings, lane: Lane, name: str, private: str | None = None) -> None:
+    for variable in [each for each in os.environ if each.startswith("CELERY_")]:
+        del os.environ[variable]  # They belong to another application, and override ours.
+    if lane.steps == (Step.TRAIN,):
+        os.nice(_TRAINING_NICENESS)  # Summaries keep flowing while it uses every core.
+    elif Step.EXTRACT in lane.steps:
+        pkgutil.resolve_name(HANDLERS[Step.EXTRACT])  # Imported once, and shared by the children.
+    # Running as root is Celery's worry because of pickled messages, and ours are only JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
+    signals.setup_logging.connect(_keep_our_logging)
+    app = create_worker_app(Workshop(settings, name, private))
+    app.conf.worker_enable_remote_control = private is None
+    worker = app.Worker(
+        hostname=name,
+        queues=[private] if private else [task_name(step) for step in lane.steps],
+        pool_cls="threads" if lane.steps == (Step.FETCH,) else "prefork",
+        concurrency=lane.concurrency,
+        without_mingle=True,
+        without_gossip=True,
+        quiet=True,
+    )
+    worker.start()
+
+
+def _keep_our_logging(**_: object) -> None:
+    """Celery configures logging itself unless this signal has a receiver."""

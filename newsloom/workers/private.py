@@ -1,0 +1,115 @@
+"""The worker that a command starts for its own jobs, so that it needs nothing else running."""
+
+import logging
+import multiprocessing
+import os
+import secrets
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from logging.handlers import QueueHandler
+from multiprocessing.process import BaseProcess
+from multiprocessing.queues import SimpleQueue
+from typing import Self
+
+from newsloom.client.backend import Backend
+from newsloom.db import leases
+from newsloom.domain import Job, JobKind, Step
+from newsloom.errors import ConfigurationError
+from newsloom.settings import Settings
+from newsloom.workers.celery_worker import run_lane
+from newsloom.workers.lanes import MODEL_STEPS, Lane, cpu_lane, lane_environment, most_processes
+from newsloom.workers.service import follow_parent
+from newsloom.workers.sweeper import sweep
+
+# Another process loads the models again, which only this many stories repay.
+_STORIES_PER_PROCESS = 8
+_SWEEP_SECONDS = 1
+_MOST_STARTS = 3
+# A fork inherits what this process has already imported. It is not safe on macOS.
+_PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+class PrivateWorker:
+    """Submit through `backend`, and pass `tend` to the waiter. It starts once there is work."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.backend = Backend(settings, private=f"newsloom.private.{secrets.token_hex(6)}")
+        # About how many stories there are, when that is more than the waiter can show.
+        self.expected = 1
+        self._name = f"command-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
+        self._process: BaseProcess | None = None
+        self._logs: SimpleQueue[logging.LogRecord] = _PROCESSES.SimpleQueue()
+        self._starts = 0
+        self._next_sweep = 0.0
+
+    def tend(self, unfinished: list[Job]) -> None:
+        while not self._logs.empty():
+            record = self._logs.get()
+            logging.getLogger(record.name).handle(record)
+        if not (self._process and self._process.is_alive()):
+            self._start(unfinished)
+        if time.monotonic() >= self._next_sweep:
+            sweep(self.backend, among=[job.id for job in unfinished])
+            self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Unfinished jobs stay queued, for the next run or for any worker."""
+        if self._process:
+            self._kill(self._process)
+            self.backend.database.write(leases.hand_back, self._name)
+        self.backend.dispatcher.delete_private_queue()
+        self.backend.close()
+
+    def _start(self, unfinished: list[Job]) -> None:
+        self._starts += 1
+        if self._process:
+            self._kill(self._process)
+        if self._starts > _MOST_STARTS:
+            raise ConfigurationError("the worker keeps stopping; its messages above say why")
+        settings = self.backend.settings
+        gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0") if settings.device == "cuda" else None
+        if unfinished[0].kind is JobKind.TRAINING:
+            lane = Lane("train", (Step.TRAIN,), 1, settings.threads, gpu)
+        elif gpu:
+            lane = Lane("gpu", MODEL_STEPS, 1, settings.threads, gpu)
+        else:
+            wanted = max(self.expected, len(unfinished)) // _STORIES_PER_PROCESS
+            lane = cpu_lane(settings, MODEL_STEPS, max(1, min(wanted, most_processes(settings))))
+        self.backend.database.close()  # A connection must not be shared with a fork.
+        arguments = (settings, lane, self._name, self.backend.private, self._logs)
+        self._process = _PROCESSES.Process(target=_serve, args=arguments)
+        self._process.start()
+
+    @staticmethod
+    def _kill(process: BaseProcess) -> None:
+        """At once: everything that it has finished is in SQL, and a tidy stop takes seconds."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid or 0, signal.SIGKILL)
+        process.kill()
+        process.join()
+
+
+class _ToCommand(QueueHandler):
+    """The command shows its worker's messages, so that they do not break its progress bar."""
+
+    def enqueue(self, record: logging.LogRecord) -> None:
+        self.queue.put(record)  # type: ignore[attr-defined]
+
+
+def _serve(
+    settings: Settings, lane: Lane, name: str, queue: str, logs: "SimpleQueue[logging.LogRecord]"
+) -> None:
+    os.setsid()
+    follow_parent(os.getppid())
+    os.dup2(2, 1)  # Standard output holds the command's records and nothing else.
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    os.environ.update(lane_environment(lane))
+    logging.basicConfig(format="%(message)s", handlers=[_ToCommand(logs)], force=True)  # type: ignore[arg-type]
+    logging.getLogger("newsloom.tasks").setLevel(logging.WARNING)
+    run_lane(settings.model_copy(update={"threads": lane.threads}), lane, name, queue)
