@@ -9,30 +9,35 @@ import random
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import torch
 
-from benchmarks.common import make_runtime, parser, read_rows, to_article
+from benchmarks.common import make_runtime, parser, to_article
+from benchmarks.stories import CHINESE_DAY, read_labelled
 from newsloom.models.stories import judge
-from newsloom.models.stories.merging import Merger
+from newsloom.models.stories.merging import POSTINGS, Merger, best_candidates
+from newsloom.models.stories.profile import Profile
 from newsloom.models.stories.reading import profile_articles
 from newsloom.models.stories.terms import weigh_terms
 from newsloom.models.text.sentences import sentence_texts
 from newsloom.models.text.words import stem
 
 ROUNDS = 3
-HIDDEN = 12
+HIDDEN = 16
+DECAY = 5e-5
+ALL_AT_ONCE = 10**6
 CAPITALISED = re.compile(r"\b[A-Z][A-Za-z]+")
 
 
 def read_stories(data, name):
-    """Each story's articles, without the test rows."""
+    """Each story's articles, without the test rows. Look-alike stories come next to each other."""
     stories = defaultdict(list)
-    for row in read_rows(data, name):
+    for row in read_labelled(data, name):
         if row.get("split") != "test":
-            stories[row.get("story") or row["id"]] += map(to_article, row.get("documents", [row]))
-    return list(stories.values())
+            stories[row["story"] or row["id"]].append(to_article(row))
+    return [stories[story] for story in sorted(stories)]
 
 
 def names_in(story):
@@ -83,7 +88,8 @@ def read_material(data):
             [replace(a, published=None) for a in story[:10]]
             for story in read_stories(data, "summaries/duc2006")
         ],
-        "one-offs": read_stories(data, "summaries/cnn")[:300],
+        "one-offs": read_stories(data, "summaries/cnn")[:400],
+        "chinese": read_stories(data, CHINESE_DAY),
     }
     sources["teasers"] = [teasers(story, rng) for story in rng.sample(sources["politics"], 100)]
     sources["crowds"] = [crowd(story, rng) for story in rng.sample(sources["wire"], 8)]
@@ -118,10 +124,17 @@ def draw_collections(sources, twins, rng):
     yield some("politics", 80), 1
     yield sources["look-alikes"], 0.7
     yield sources["teasers"], 1
-    yield sources["wire"] + sources["subjects"] + some("one-offs", 100), 2
-    yield sources["wire"] + some("one-offs", 100), 2
+    yield sources["wire"] + sources["subjects"] + some("one-offs", 100), 1
+    yield sources["wire"] + sources["one-offs"], 2
+    yield sources["chinese"], 4
+    yield some("chinese", 60), 4
     yield sources["crowds"] + some("politics", 20), 0.5
+    # Whoever brings a handful of articles usually brings one story, or a few.
     for story in sources["wire"]:
+        yield [story], 1
+        for size in (2, 3, 4):
+            yield [rng.sample(story, size), *some("one-offs", rng.choice((0, 3, 20)))], 2
+    for story in some("chinese", 999) + some("teasers", 40) + some("politics", 80):
         yield [story], 1
     for _ in range(40):
         for name in ("politics", "teasers", "wire", "look-alikes"):
@@ -130,30 +143,61 @@ def draw_collections(sources, twins, rng):
             yield [rng.sample(story, rng.randint(1, min(len(story), 3))) for story in run], 1
     for stories in twins:
         yield [rng.sample(story, rng.randint(1, 2)) for story in stories], 1
+        # Different outlets on the two events, so that the wording differs as well.
+        yield [stories[0][:1], stories[1][1:]], 0.5
 
 
 class Recorder(Merger):
-    def __init__(self, stories, by_labels):
-        labelled = [(profile, n) for n, story in enumerate(stories) for profile in story]
-        labelled.sort(key=lambda pair: (pair[0].days or (0, 0), pair[0].chars))
-        profiles, self.labels = zip(*labelled, strict=True)
-        super().__init__(profiles)
-        self.by_labels = by_labels
-        self.examples = {}
+    """`labels` counts the true stories in each profile."""
+
+    def __init__(self, profiles, labels, settled, by_labels):
+        super().__init__(profiles, settled)
+        self.labels, self.by_labels, self.examples = labels, by_labels, {}
+
+    def labels_of(self, members):
+        return Counter(label for member in members for label in self.labels[member].elements())
 
     def _belong_together(self, a, b):
-        ours, theirs = (Counter(self.labels[i] for i in self.members[each]) for each in (a, b))
+        ours, theirs = self.labels_of(self.members[a]), self.labels_of(self.members[b])
         pairs = ours.total() * theirs.total()
-        same = sum(count * theirs[label] for label, count in ours.items()) / pairs
+        same = sum(n * theirs[label] for label, n in ours.items()) / pairs
         facts = self._facts(a, b)
         # B-cubed loses this much by a wrong decision.
         self.examples[a, b] = (*facts, same, 2 * pairs / (ours.total() + theirs.total()))
         return same > 0.5 if self.by_labels else judge.is_one_event(facts)
 
 
+def replay(stories, rng, *, at_once, by_labels):
+    """Feed the articles to an archive, `at_once` at a time. Return the examples and the stories."""
+    arrivals = [(p, Counter([n])) for n, story in enumerate(stories) for p in story]
+    # Stories overlap in time, as they do in a feed.
+    arrivals.sort(key=lambda arrival: min(arrival[1]) + 12 * rng.random())
+    archive, index, examples, ids = {}, defaultdict(list), [], count()
+    for start in range(0, len(arrivals), at_once):
+        new = arrivals[start : start + at_once]
+        lookups = ([index[key][-POSTINGS:] for key in Profile.keys(p)] for p, _ in new)
+        stored = sorted({story for postings in lookups for story in best_candidates(postings)})
+        profiles, labels = zip(*[archive[story] for story in stored], *new, strict=True)
+        recorder = Recorder(profiles, labels, len(stored), by_labels)
+        for members, profile in recorder.run():
+            if len(members) > 1 or members[0] >= len(stored):
+                for story in (stored[member] for member in members if member < len(stored)):
+                    for key in Profile.keys(archive.pop(story)[0]):
+                        index[key].remove(story)
+                archive[story := next(ids)] = profile, recorder.labels_of(members)
+                for key in Profile.keys(profile):
+                    index[key].append(story)
+        examples += recorder.examples.values()
+    return examples, [labels for _, labels in archive.values()]
+
+
 def fit(examples):
     torch.manual_seed(0)
-    table = torch.tensor(np.concatenate(examples), dtype=torch.float32)
+    table = torch.tensor(np.array(examples), dtype=torch.float32)
+    # Most examples are refusals, so a few of those stand for the rest.
+    easy = (table[:, -2] == 0) & (table[:, -1] < 3) & (table[:, 0] < 0.4)
+    table[easy, -1] *= 8
+    table = table[~easy | (torch.rand(len(table)) < 1 / 8)]
     facts, same, weight = table[:, :-2], table[:, -2], table[:, -1]
     mean, spread = facts.mean(0), facts.std(0)
     scaled = (facts - mean) / spread
@@ -166,7 +210,7 @@ def fit(examples):
         optimiser.zero_grad()
         logits = output(hidden(scaled).tanh())[:, 0]
         total = torch.nn.functional.binary_cross_entropy_with_logits(logits, same, weight)
-        total = total / weight.mean() + 1e-4 * (
+        total = total / weight.mean() + DECAY * (
             hidden.weight.square().sum() + output.weight.square().sum()
         )
         total.backward()
@@ -188,12 +232,11 @@ def train(sources, twins):
     rng, examples = random.Random(0), []
     for round_ in range(ROUNDS):
         for stories, weight in draw_collections(sources, twins, rng):
-            recorder = Recorder(stories, by_labels=round_ == 0)
-            recorder.run()
-            if recorder.examples:
-                examples.append(np.array(list(recorder.examples.values())))
-                examples[-1][:, -1] *= weight
+            for at_once in (ALL_AT_ONCE, (4, 1, 1)[round_]):
+                met, _ = replay(stories, rng, at_once=at_once, by_labels=round_ == 0)
+                examples += [(*example, cost * weight) for *example, cost in met]
         fit(examples)
+    return examples
 
 
 if __name__ == "__main__":

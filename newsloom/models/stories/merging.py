@@ -58,12 +58,14 @@ class Merger:
                     self._merge(a, b)
             if len(self.profiles) == before:
                 break
-        stories = sorted(self.profiles, key=lambda story: min(self.members[story]))
-        return [(sorted(self.members[story]), self.profiles[story]) for story in stories]
+        return [(self.members[story], self.profiles[story]) for story in self._in_order()]
+
+    def _in_order(self) -> list[int]:
+        return sorted(self.profiles, key=lambda story: self.members[story][0])
 
     def _find_links(self) -> None:
         index: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for story in sorted(self.profiles, key=lambda story: min(self.members[story])):
+        for story in self._in_order():
             profile = self.profiles[story]
             postings = [index[profile.language][key] for key in profile.keys()]  # noqa: SIM118
             for other in best_candidates(stories[-POSTINGS:] for stories in postings):
@@ -85,7 +87,13 @@ class Merger:
         return fit_together(self.profiles[a], self.profiles[b]) and is_one_event(self._facts(a, b))
 
     def _facts(self, a: int, b: int) -> list[float]:
-        return evidence(self.profiles[a], self.profiles[b], self._rivals(a, b), self._rivals(b, a))
+        return evidence(
+            self.profiles[a],
+            self.profiles[b],
+            self._rivals(a, b),
+            self._rivals(b, a),
+            stored=min(self.members[a][0], self.members[b][0]) < self._settled,
+        )
 
     def _rivals(self, story: int, partner: int) -> list[float]:
         links = self._links[story]
@@ -96,7 +104,7 @@ class Merger:
     def _merge(self, a: int, b: int) -> None:
         story, self._next_story = self._next_story, self._next_story + 1
         self.profiles[story] = merge(self.profiles.pop(a), self.profiles.pop(b))
-        self.members[story] = self.members.pop(a) + self.members.pop(b)
+        self.members[story] = sorted(self.members.pop(a) + self.members.pop(b))
         self._links[story] = {}
         near: dict[int, float] = {}
         for gone in (a, b):

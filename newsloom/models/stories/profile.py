@@ -74,6 +74,16 @@ def likeness(a: Profile, b: Profile) -> Likeness:
     return Likeness(words, names, deeds, _meaning(a, b, words))
 
 
+def names_found(a: Profile, b: Profile) -> list[float]:
+    """For each story, the share of its names, by weight, that the other mentions at all."""
+    return [
+        float(shared[:, NAME] @ shared[:, NAME]) / max(float(names @ names), 1e-9)
+        for shared, names in zip(
+            _shared_weights(a, b), (a.weights[:, NAME], b.weights[:, NAME]), strict=True
+        )
+    ]
+
+
 def nearness(a: Profile, b: Profile) -> float:
     """1 for stories that overlap in time, or when either is undated."""
     if a.days is None or b.days is None:
@@ -112,7 +122,9 @@ def merge(a: Profile, b: Profile) -> Profile:
         both,
         terms=terms[kept],
         weights=weights[kept],
-        meaning=a.meaning + b.meaning if a.encoder == b.encoder else a.meaning * reports / a.reports,
+        meaning=a.meaning + b.meaning
+        if a.encoder == b.encoder
+        else a.meaning * reports / a.reports,
         name_share=a.name_share + b.name_share,
         reports=reports,
         inner_links=a.inner_links + b.inner_links + link(a, b) * a.reports * b.reports,

@@ -32,13 +32,14 @@ _UNRELATED_NEWS = {
         "The opposition leader called for early elections after coalition talks failed.",
         "The film festival opened on Friday with a documentary about a jazz pianist.",
     ),
+    # In the official register of most Chinese news, which alone makes reports look alike.
     "zh": (
-        "记者从央行获悉，本月贷款利率保持不变，物价涨幅有所回落。",
-        "在昨晚的联赛中，客队凭借最后时刻的进球取得本赛季首场胜利。",
-        "港口附近一座仓库发生火灾，当地警方已拘留两名男子。",
-        "我国科研团队发现一个小麦抗旱基因，相关成果近日发表。",
-        "组阁谈判破裂后，该国反对党领导人呼吁提前举行大选。",
-        "本届电影节日前开幕，开幕影片是一部关于钢琴家的纪录片。",
+        "央行发布报告，将继续加大对实体经济的支持力度，推动高质量发展。",
+        "全国青少年足球联赛在京开幕，来自各地的上百支队伍参加比赛。",
+        "当地一座仓库发生火灾，有关部门已成立工作组，原因正在调查中。",
+        "我国科研团队在小麦抗旱研究方面取得重要进展，成果近日发布。",
+        "两国外长举行会谈，双方表示愿加强交流，深化各领域务实合作。",
+        "文化和旅游部介绍，假期各地推出丰富活动，消费市场持续回暖。",
     ),
 }
 
