@@ -13,11 +13,11 @@ from zoneinfo import ZoneInfo
 
 from newsloom.client.backend import Backend
 from newsloom.db import feed_polls, feeds
-from newsloom.db.feeds import Feed, FeedState
+from newsloom.db.feeds import Address, Feed, FeedState
 from newsloom.domain import MAX_ID_CHARS, Step
 from newsloom.errors import InputError, NotFoundError
 from newsloom.ingest.cleaning import clean_line, quoted
-from newsloom.ingest.links import host_of, web_link, without_login
+from newsloom.ingest.links import address_parts, host_of, web_link, without_login
 from newsloom.ingest.records import MAX_TITLE_CHARS, located
 
 __all__ = ["Feed", "FeedState", "Feeds", "PollResult"]
@@ -66,16 +66,16 @@ class Feeds:
             "every": every if every is None else _parse_interval(every),
             "full_text": full_text,
         }
-        address = _check_address(url)
+        address = Address(*address_parts(_check_address(url)))
         given = {name: value for name, value in choices.items() if value is not None}
-        return self._database.write(feeds.add, address, host_of(address), given)
+        return self._database.write(feeds.add, address, given)
 
     def get(self, feed: str) -> Feed:
-        return self._database.read(feeds.get, clean_line(feed))
+        return self._database.read(feeds.get, without_login(clean_line(feed)))
 
     def remove(self, feed: str) -> Feed:
         """Its articles and their stories stay."""
-        return self._database.write(feeds.remove, clean_line(feed))
+        return self._database.write(feeds.remove, self.get(feed).id)
 
     def poll(self, names: Sequence[str] | str | None = None) -> list[Feed]:
         """Ask the workers to poll these feeds now, or every feed that is not gone."""
@@ -128,7 +128,7 @@ class Feeds:
         return results
 
     def export_opml(self) -> str:
-        """Such files get shared, so logins are left out."""
+        """Logins are left out, since such files get shared."""
         from newsloom.ingest.opml import Outline, write_opml
 
         return write_opml(

@@ -16,6 +16,7 @@ from newsloom.client.feed_changes import Change
 from newsloom.db import articles, feed_entries, feed_polls, intake, jobs
 from newsloom.db.feed_entries import KnownEntry
 from newsloom.db.feed_polls import Poll
+from newsloom.db.feeds import Address
 from newsloom.db.portable import batches
 from newsloom.domain import MAX_ID_CHARS
 from newsloom.errors import InputError, LeaseLostError, NewsloomError
@@ -24,7 +25,7 @@ from newsloom.ingest.entries import Entry, ParsedFeed
 from newsloom.ingest.feeds import advertised_feed, parse_feed
 from newsloom.ingest.fetching import FetchError, Response, StatusError, fetch
 from newsloom.ingest.identity import Marks, marks_of, recognise
-from newsloom.ingest.links import host_of
+from newsloom.ingest.links import address_parts, host_of
 from newsloom.ingest.sources import MAX_MARKUP_CHARS, Format
 from newsloom.ingest.teasers import fetch_full_text
 
@@ -91,8 +92,7 @@ class _Poller:
 
         def store(connection: Connection) -> list[intake.Accepted]:
             if response.permanent_url != poll.url and len(response.permanent_url) <= MAX_ID_CHARS:
-                address = response.permanent_url
-                feed_polls.move(connection, poll, address, host_of(address))
+                feed_polls.move(connection, poll, Address(*address_parts(response.permanent_url)))
             feed_polls.succeed(connection, poll, self._wait, new, **self._learned(response, feed))
             feed_entries.save(connection, poll.feed, [change.known for change in changes])
             if feed:
@@ -130,7 +130,9 @@ class _Poller:
         poll = self._poll
         marks = list(map(marks_of, entries))
         ids = recognise(marks, {id: Marks(**each.marks) for id, each in known.items()})
-        edited = {id for id, m in zip(ids, marks, strict=True) if id and asdict(m) != known[id].marks}
+        edited = {
+            id for id, m in zip(ids, marks, strict=True) if id and asdict(m) != known[id].marks
+        }
         wanted = [each for id, each in known.items() if id in edited or each.page_tries]
         stored = self._database.read(feed_entries.stored_articles, wanted)
 

@@ -3,12 +3,13 @@
 import secrets
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, func, or_, select, update
 
+from newsloom.db.feeds import Address
 from newsloom.db.portable import batches, lock, now, upsert
 from newsloom.db.tables.feeds import FeedPauseRow, FeedRow
 from newsloom.errors import LeaseLostError
@@ -98,7 +99,7 @@ def claim(connection: Connection, feed: str) -> Poll | None:
         )
         .values(lease_token=token, lease_until=moment + LEASE)
         .returning(
-            *(FeedRow.url, FeedRow.host, FeedRow.title, FeedRow.timezone, FeedRow.every),
+            *(FeedRow.request_url, FeedRow.host, FeedRow.title, FeedRow.timezone, FeedRow.every),
             *(FeedRow.full_text, FeedRow.due, FeedRow.etag, FeedRow.modified),
             *(FeedRow.succeeded, FeedRow.failures),
         )
@@ -133,11 +134,11 @@ def pause(connection: Connection, host: str, length: timedelta) -> None:
     )
 
 
-def move(connection: Connection, poll: Poll, url: str, host: str) -> None:
+def move(connection: Connection, poll: Poll, address: Address) -> None:
     """Take a new address, unless another subscription has it."""
     lock(connection, "feed addresses")
-    if connection.scalar(select(FeedRow.id).where(FeedRow.url == url)) is None:
-        _update(connection, poll, url=url, host=host)
+    if connection.scalar(select(FeedRow.id).where(FeedRow.url == address.url)) is None:
+        _update(connection, poll, **asdict(address))
 
 
 def succeed(

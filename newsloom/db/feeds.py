@@ -1,7 +1,7 @@
 """Subscriptions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -55,19 +55,31 @@ class Feed:
     next_poll: datetime | None
 
 
-def add(connection: Connection, url: str, host: str, choices: Mapping[str, Any]) -> Feed:
+@dataclass(frozen=True, slots=True)
+class Address:
+    """Where a feed is. Only `request_url` may hold a login."""
+
+    url: str
+    host: str
+    request_url: str = field(repr=False)
+
+
+def add(connection: Connection, address: Address, choices: Mapping[str, Any]) -> Feed:
     """Subscribe, or give an existing subscription these choices. Either way it is due at once."""
     lock(connection, "feed addresses")
     moment = now(connection)
-    feed = connection.scalar(select(FeedRow.id).where(_named(url)))
+    feed = connection.scalar(select(FeedRow.id).where(_named(address.url)))
     if feed is None:
-        feed = _id_for(url)
-        row = {"id": feed, "url": url, "host": host, "added": moment, "due": moment}
+        feed = _id_for(address.url)
+        row = {"id": feed, "added": moment, "due": moment, **asdict(address)}
         connection.execute(insert(FeedRow), {**_DEFAULTS, **choices, **row})
-    else:
-        # The choices may change how the same document is read.
-        afresh = {"due": moment, "etag": None, "modified": None}
-        connection.execute(update(FeedRow).where(FeedRow.id == feed).values({**choices, **afresh}))
+        return get(connection, feed)
+    # The choices may change how the same document is read.
+    afresh = {"due": moment, "etag": None, "modified": None}
+    connection.execute(update(FeedRow).where(FeedRow.id == feed).values({**choices, **afresh}))
+    if address.request_url != address.url:
+        new_login = update(FeedRow).where(FeedRow.url == address.url)
+        connection.execute(new_login.values(request_url=address.request_url))
     return get(connection, feed)
 
 
@@ -75,7 +87,7 @@ def get(connection: Connection, feed: str) -> Feed:
     """`feed` is an id, the present address, or the address that it was added with."""
     row = connection.execute(_SELECT.where(_named(feed))).first()
     if row is None:
-        raise NotFoundError(f"there is no feed {_shown(feed)!r}; see `newsloom feeds list`")
+        raise NotFoundError(f"there is no feed {feed!r}; see `newsloom feeds list`")
     return _to_feed(row, now(connection))
 
 
@@ -96,11 +108,6 @@ def _id_for(url: str) -> str:
     return f"feed-{digest(url)[:10]}"
 
 
-def _shown(url: str) -> str:
-    parts = url.split("/", 3)
-    return "/".join([*parts[:2], parts[2].rpartition("@")[2], *parts[3:]]) if parts[2:] else url
-
-
 def _named(feed: str) -> Any:
     return or_(FeedRow.id.in_([feed, _id_for(feed)]), FeedRow.url == feed)
 
@@ -115,7 +122,7 @@ def _to_feed(row: Row[Any], moment: datetime) -> Feed:
     elif row.failures:
         state = FeedState.BROKEN
     return Feed(
-        *(row.id, _shown(row.url), row.title, row.category, row.timezone, row.every),
+        *(row.id, row.url, row.title, row.category, row.timezone, row.every),
         *(row.full_text, state, error, row.failures, row.articles, row.polled, row.succeeded),
         next_poll=max(row.due, row.until) if row.due and paused else row.due,
     )

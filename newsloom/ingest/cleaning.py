@@ -1,7 +1,5 @@
 """Text that every database can store and every terminal can print."""
 
-import hashlib
-import json
 import re
 import unicodedata
 
@@ -32,7 +30,3 @@ def is_chinese(text: str) -> bool:
 def quoted(value: object) -> str:
     """A user's value, short and safe enough for a one-line message."""
     return repr(value if len(str(value)) <= 60 else str(value)[:60] + "…")
-
-
-def digest(*parts: str | None) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]

@@ -8,8 +8,6 @@ from charset_normalizer import from_bytes
 from charset_normalizer.constant import IANA_SUPPORTED
 from charset_normalizer.utils import any_specified_encoding, iana_name
 
-from newsloom.errors import InputError
-
 SAMPLE_BYTES = 4 * 2**20
 # Stands where a byte is not in the file's encoding, so that only its record is refused.
 UNDECODABLE = "[\udc80-\udcff]"

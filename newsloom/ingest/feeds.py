@@ -19,9 +19,10 @@ from newsloom.ingest.dates import parse_date
 from newsloom.ingest.entries import Entry, ParsedFeed
 from newsloom.ingest.json_rows import json_values
 from newsloom.ingest.links import id_of_link, web_link, without_login
-from newsloom.ingest.markup import html_to_text
+from newsloom.ingest.markup import html_to_text, tag_events
 from newsloom.ingest.records import MAX_TITLE_CHARS, content_id, located, make_article
 
+_MEDIA_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 _ROOT = re.compile(r"<((?:\w+:)?(?:rss|feed|rdf|opml))[\s>]", re.I)
 _UP_TO_LAST_ENTRY = re.compile(r".*</(?:\w+:)?(?:item|entry)>", re.S)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
@@ -63,6 +64,16 @@ def parse_feed(text: str, base: str = "", zone: tzinfo = UTC) -> ParsedFeed:
             # Feeds do list an entry twice; the first is the newer.
             entries.setdefault((entry.link or entry.article.text, entry.article.title), entry)
     return ParsedFeed(title[:MAX_TITLE_CHARS], _identified(list(entries.values())), tuple(faults))
+
+
+def advertised_feed(page: str, base: str) -> str | None:
+    """The address of the first feed that a web page links to in its head."""
+    links = (
+        web_link(attributes.get("href"), base)
+        for tag, attributes in tag_events(page)
+        if tag == "link" and attributes and attributes.get("type", "").lower() in _MEDIA_TYPES
+    )
+    return next(filter(None, links), None)
 
 
 def _read_xml(text: str, base: str) -> tuple[str, list[_Item], list[InputError]]:

@@ -3,8 +3,8 @@
 import re
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
-from newsloom.domain import MAX_ID_CHARS
-from newsloom.ingest.cleaning import clean_line, digest
+from newsloom.domain import MAX_ID_CHARS, digest
+from newsloom.ingest.cleaning import clean_line
 
 _TRACKING = re.compile(
     r"(?:utm|at|ns|mc|pk|mtm|itm|wt|hsa|xtor)(?:[_.].*)?|_hs\w+|_ga|(?:fb|g|d|ms|y|tw)cl(?:k?id)"
@@ -47,3 +47,8 @@ def id_of_link(url: str) -> str:
 def host_of(url: str) -> str:
     """The server that an address names: its host, with the port if one is given."""
     return urlsplit(without_login(url)).netloc.lower()
+
+
+def address_parts(url: str) -> tuple[str, str, str]:
+    """The address to show, its server, and the address to request."""
+    return without_login(url), host_of(url), url

@@ -56,3 +56,17 @@ class _TextReader:
             self._paragraphs.append([])
         elif tag in ("td", "th"):
             self.data(" ")
+
+
+def tag_events(markup: str) -> list[tuple[str, dict[str, str] | None]]:
+    """Each tag with its attributes, named in lower case, and with None where it ends.
+
+    An HTML parser forgives bare ampersands and knows no DTD, so it also suits hand-written XML.
+    """
+    parser = etree.HTMLPullParser(("start", "end"), encoding="utf-8")
+    parser.feed(clean_text(markup).encode())
+    parser.close()
+    return [
+        (element.tag, dict(element.attrib) if event == "start" else None)
+        for event, element in parser.read_events()
+    ]

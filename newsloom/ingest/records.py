@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -14,9 +14,11 @@ from newsloom.domain import (
     MAX_STORY_CHARS,
     Article,
     ReadyStory,
+    digest,
+    story_id_for,
 )
 from newsloom.errors import InputError, TooLargeError
-from newsloom.ingest.cleaning import clean_line, clean_text, digest, quoted
+from newsloom.ingest.cleaning import clean_line, clean_text, quoted
 from newsloom.ingest.dates import parse_date
 from newsloom.ingest.links import id_of_link
 
@@ -36,7 +38,6 @@ _USUAL_NAMES = {
     "发布时间 发布日期 日期 时间",
     "url": "url link permalink weburl articleurl sourceurl 链接 网址",
     "documents": "documents",
-    "query": "query",
 }
 _FIELDS = {
     name: (field, rank)
@@ -99,6 +100,12 @@ def make_article(
     return replace(article, id=_clean_id(id) or content_id(article))
 
 
+def check_story_size(articles: Sequence[Article]) -> None:
+    _check_count(len(articles))
+    if sum(len(article.text) for article in articles) > MAX_STORY_CHARS:
+        raise TooLargeError(f"the story is over the limit of {MAX_STORY_CHARS:,} characters")
+
+
 def content_id(article: Article) -> str:
     return digest(article.text, article.title, str(article.published), article.url)
 
@@ -130,6 +137,11 @@ class UniqueIds:
             yield located(InputError(cause), where)
 
 
+def _check_count(articles: int) -> None:
+    if articles > MAX_STORY_ARTICLES:
+        raise TooLargeError(f"the story is over the limit of {MAX_STORY_ARTICLES:,} articles")
+
+
 def _lookup(name: object) -> tuple[str | None, int]:
     return _FIELDS.get(re.sub(r"[\W_]", "", str(name).lower()), (None, 0))
 
@@ -158,10 +170,8 @@ def _read_story(fields: Mapping[str, Any], where: str, day_first: bool | None) -
     documents = fields["documents"]
     if not isinstance(documents, list | tuple) or not documents:
         raise InputError("documents must be a list of one article or more")
-    if len(documents) > MAX_STORY_ARTICLES:
-        raise TooLargeError(f"documents is over the limit of {MAX_STORY_ARTICLES:,} articles")
+    _check_count(len(documents))
     id = _clean_id(_string(fields, "id"))
-    query = _limited(clean_line(_string(fields, "query")), "query", MAX_URL_CHARS) or None
 
     articles, ids = [], UniqueIds()
     for number, document in enumerate(documents, 1):
@@ -177,11 +187,10 @@ def _read_story(fields: Mapping[str, Any], where: str, day_first: bool | None) -
                 yield admitted
             else:
                 articles.append(admitted)
-    if sum(len(article.text) for article in articles) > MAX_STORY_CHARS:
-        raise TooLargeError(f"documents is over the limit of {MAX_STORY_CHARS:,} characters")
+    check_story_size(articles)
     if articles:
-        id = id or digest(query, *sorted(map(content_id, articles)))
-        yield ReadyStory(id, tuple(articles), query)
+        id = id or story_id_for(map(content_id, articles))
+        yield ReadyStory(id, tuple(articles))
 
 
 def _string(fields: Mapping[str, Any], name: str) -> str:

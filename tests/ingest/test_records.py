@@ -42,8 +42,8 @@ def test_a_missing_id_depends_on_the_content_alone():
 
 
 def test_copies_in_a_story_get_ids_of_their_own():
-    story = parse_record({"id": 7, "documents": [{"text": "Same."}] * 3, "query": "why"}, "r")
-    assert (story.id, story.query) == ("7", "why")
+    story = parse_record({"id": 7, "documents": [{"text": "Same."}] * 3}, "r")
+    assert story.id == "7"
     assert len({document.id for document in story.documents}) == 3
 
 
@@ -70,7 +70,7 @@ def test_the_limits_hold(record):
         parse_record(record, "r")
 
 
-_KEYS = st.sampled_from(["id", "text", "title", "published", "url", "documents", "query"])
+_KEYS = st.sampled_from(["id", "text", "title", "published", "url", "documents"])
 _SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters())
 
 

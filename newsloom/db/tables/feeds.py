@@ -16,6 +16,8 @@ class FeedRow(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     url: Mapped[str] = mapped_column(unique=True)
     host: Mapped[str] = mapped_column(index=True)
+    # With the login, if there is one. It is never shown.
+    request_url: Mapped[str]
     title: Mapped[str]
     category: Mapped[str]
     timezone: Mapped[str]

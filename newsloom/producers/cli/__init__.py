@@ -8,7 +8,7 @@ import typer
 
 from newsloom import __version__
 from newsloom.errors import NewsloomError
-from newsloom.producers.cli import jobs, running, sentences, stories, summarize
+from newsloom.producers.cli import feeds, jobs, running, sentences, stories, summarize
 from newsloom.producers.cli.evaluate import evaluate
 from newsloom.producers.cli.terminal import complain, log_plainly
 
@@ -29,6 +29,7 @@ app.command()(running.up)
 app.command()(running.worker)
 app.command()(running.scheduler)
 app.command()(running.flower)
+app.add_typer(feeds.app, name="feeds")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(stories.app, name="stories")
 

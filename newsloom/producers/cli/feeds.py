@@ -35,7 +35,9 @@ def add(
     choices: dict[str, Any] = {"every": every, "timezone": timezone, "full_text": full_text}
     with newsloom.Client() as client:
         _for_each(
-            urls, lambda url: client.feeds.add(url, title=title, category=category, **choices), format
+            urls,
+            lambda url: client.feeds.add(url, title=title, category=category, **choices),
+            format,
         )
 
 
