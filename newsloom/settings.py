@@ -39,6 +39,8 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, repr=False)
     broker_url: str | None = Field(None, repr=False)
     flower_password: str | None = Field(None, repr=False)
+    flower_url: str | None = Field(None, pattern="^https?://")
+    api_token: str | None = Field(None, repr=False, min_length=16, pattern="^[!-~]+$")
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     multilingual_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
