@@ -1,0 +1,24 @@
+"""Weight matrices as 8-bit integers with a scale for each row."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+_SCALE = ":scale"
+_SMALLEST_PACKED = 100_000
+
+
+def pack(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    arrays = {}
+    for name, weight in weights.items():
+        if weight.ndim == 2 and weight.size >= _SMALLEST_PACKED:
+            scale = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-9) / 127
+            arrays[name] = np.round(weight / scale).astype(np.int8)
+            arrays[name + _SCALE] = scale
+        else:
+            arrays[name] = weight.astype(np.float16)
+    return arrays
+
+
+def unpack(arrays: Mapping[str, np.ndarray], name: str) -> np.ndarray:
+    return arrays[name].astype(np.float32) * arrays.get(name + _SCALE, np.float32(1))
