@@ -51,22 +51,24 @@ _TOLLS = {
         "(?!)", "missing|unaccounted", "number of (?:people |those )?missing", "失踪|失联"
     ),
 }
-_TOLL_WORD = re.compile(
-    r"kill|dea[dt]|died|fatal|lives|drown|perish|toll|injur|wound|hurt|missing|unacc|[死难亡丧伤失]"
-)
+# The patterns are slow, so each runs only on a text that has one of its signs.
+_SIGNS = {
+    "dead": ("kill", "dead", "death", "died", "fatal", "lives", "drown", "perish", "toll", *"死难亡丧"),
+    "injured": ("injur", "wound", "hurt", "伤"),
+    "missing": ("missing", "unaccounted", "失"),
+}
 _MEASURE = re.compile(
-    rf"(?:(magnitude)[ -](?:of )?)?([$£€])?({_DIGITS})(?:[ -]?(?:[mb]illion|[多余万亿]+))?"
+    r"([0-9][0-9,.]{0,20}(?<=\d))(?:[ -]?(?:[mb]illion|[多余万亿]+))?"
     r"[ -]?([a-z]{3,}|%|(?![年月日时点分号])[\u4e00-\u9fff])?"
 )
+_UNITS_BEFORE = ("magnitude", "magnitude of", "$", "£", "€")
 _REVISION = re.compile(
     r"\b(?:r[io]sen?|rises|climb|raise|revis|correct|lower|updat|upgrad|downgrad|now\b|up from|"
     r"down from|increas|grew|grown|jump|mount|reached)|[升增]至|上升|增加到|修正|更正|下调|上调|订正|核实"
 )
-_PAST = re.compile(r"\b(?:last (?:year|month)|years? ago|previous|in (?:19|20)\d\d)\b|去年|曾")
-_OCCASION = (
-    re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|\d+日"),
-    re.compile(r"(?<=\bin )[A-Z][a-z]+"),
-)
+_PAST = re.compile(r" (?:last (?:year|month)|years? ago|previous|in (?:19|20)\d\d)\b|^In \d{4}|去年|曾")
+_DAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|\d{1,2}日")
+_PLACE = re.compile(r" in ([A-Z][a-z]+)")
 # An article that corrects a toll does so in its first sentences, unless it says "revised".
 _PROMINENT = 3
 # Each figure is compared with this many of the latest of its kind, which bounds the work.
@@ -85,21 +87,21 @@ class Figure:
 def tolls(text: str) -> Iterator[Figure]:
     """The first figure that the text gives for the dead, for the injured and for the missing."""
     text = text[:1_000].lower()
-    if _TOLL_WORD.search(text):
-        for kind, pattern in _TOLLS.items():
-            if match := pattern.search(text):
-                written = next(filter(None, match.groups()))
-                yield Figure(kind, written, _value(written))
+    for kind, pattern in _TOLLS.items():
+        if any(map(text.__contains__, _SIGNS[kind])) and (match := pattern.search(text)):
+            written = next(filter(None, match.groups()))
+            yield Figure(kind, written, _value(written))
 
 
 def _figures(text: str) -> list[Figure]:
     found = list(tolls(text))
     taken = {figure.written for figure in found}
-    if any(map(text.__contains__, "0123456789")):
-        for magnitude, currency, written, unit in _MEASURE.findall(text[:1_000]):
-            kind = magnitude or currency or unit
-            if kind and kind not in FUNCTION_WORDS["en"] and written not in taken:
-                found.append(Figure(stem(kind), written, _value(written)))
+    for match in _MEASURE.finditer(text, 0, 1_000):
+        written, before = match[1], text[: match.start()].rstrip(" -")
+        kind = next(filter(before.endswith, _UNITS_BEFORE), match[2])
+        if kind and kind not in FUNCTION_WORDS["en"] and written not in taken:
+            if written.count(".") < 2:
+                found.append(Figure(stem(kind.split()[0]), written, _value(written)))
     return found
 
 
@@ -122,6 +124,14 @@ class _Statement:
     @cached_property
     def stems(self) -> set[str]:
         return {each for each in content_stems(self.text, self.language) if not each[0].isdigit()}
+
+    @cached_property
+    def days(self) -> set[str]:
+        return set(_DAY.findall(self.text))
+
+    @cached_property
+    def places(self) -> set[str]:
+        return set(_PLACE.findall(self.text))
 
     @cached_property
     def revises(self) -> bool:
@@ -172,10 +182,7 @@ class Corrections:
     ) -> bool:
         shared = len(new.stems & old.stems)
         alike = shared >= max(2, 0.6 * min(len(new.stems), len(old.stems)))
-        days, places = (
-            (set(each.findall(new.text)), set(each.findall(old.text))) for each in _OCCASION
-        )
-        if _differ(*places) or (_differ(*days) and not new.revises):
+        if _differ(new.places, old.places) or (_differ(new.days, old.days) and not new.revises):
             return False
         if figure.kind not in _TOLLS:
             return alike or (new.revises and shared >= 3)

@@ -15,6 +15,7 @@ PAIR_WORTH = 1.5
 REPEAT_WORTH = 0.7
 OPENING_WORTH = 1.5
 BEAM = 24
+SENTENCE_COST = 0.0
 # What the unspent budget is likely to earn, as a share of a good sentence's rate of return.
 PRICE = 0.7
 _COUNTED_USES = 8
@@ -100,7 +101,8 @@ class Coverage:
         """What each candidate would add to each set whose term counts are given."""
         use = np.minimum(counts[:, self._term] + self._earlier, _COUNTED_USES)
         earned = self._worth.take(self._term * (_COUNTED_USES + 1) + use)
-        return np.add.reduceat(earned, self._starts, axis=1) * self._kept
+        gains = np.add.reduceat(earned, self._starts, axis=1) * self._kept
+        return np.maximum(gains - SENTENCE_COST, 0.05 * gains)
 
 
 def fill(ranked: Sequence[Candidate], budget: Budget) -> list[Candidate]:

@@ -94,7 +94,7 @@ class Shortlist:
         value = story.per_line(story.words, words) + 1.5 * story.per_line(story.pairs, pairs)
         value += story.position == 0
         asked = 0.3 + self.rates.signals.like_query
-        return value * asked * (story.weight > 0) / (story.length + 4)
+        return value * asked * (story.weight > 0) / (story.length + 8)
 
     def _admitted(self, density: np.ndarray) -> Iterator[Candidate]:
         for line in np.argsort(-density, kind="stable")[: np.count_nonzero(density)].tolist():

@@ -17,32 +17,45 @@ class Standing(IntEnum):
     NOT_NEWS = 3
 
 
-_NOT_NEWS = re.compile(
-    r"""\b(?:click|tap)\ (?:here|on\ the|the\ link|below|to\ )
-    | \b(?:we|site|website|page)\ (?:\w+\ )?uses?\ cookies | \b(?:accept|allow)\ (?:all\ )?cookies
-    | \b(?:use\ of|enable|disable|manage)\ (?:\w+\ )?(?:cookies|javascript)
-    | \bcookie\ (?:policy|settings|preferences|notice)
-    | \bour\ (?:\w+\ ){0,2}(?:newsletters?|privacy\ (?:policy|notice)|terms\ of|journalism)\b
-    | \byour\ (?:inbox|browser|subscription|ad.?blocker|e-?mail\ address)\b
-    | \bthis\ (?:article|story|post|material|content|page|video|transcript)\ (?:was|has|is|may|first|
-        originally|contains|will|requires)\b
-    | \b(?:earlier|previous)\ version\ of\ this\b | \bwe\ may\ (?:earn|receive)\b
-    | \balready\ (?:a\ subscriber|have\ an\ account) | \bcontinue\ reading\b | \bstory\ continues\b
-    | \b(?:getty\ images|hide\ caption|file\ photo|ap\ photo|photo\ (?:by|credit|courtesy))\b
-    | \bin\ this\ [\w.,\ ]{0,40}\b(?:photo|photograph|image)\b
-    | \((?:l|r|c|left|right|cent(?:er|re)|above|below|pictured[\w\ ]{0,12})\)
+# Each of these is matched against the sentence in lower case, after a space.
+_NOTICE = re.compile(
+    r"""[ (/](?:(?:click|tap)\ (?:here|on\ the|the\ link|below|to\ )
+    | uses?\ (?:of\ )?cookies | cookie\ (?:policy|settings|preferences|notice)
+    | (?:accept|allow|enable|disable|manage)\ (?:\w+\ )?(?:cookies|javascript)
+    | our\ (?:\w+\ ){0,2}(?:newsletters?|privacy\ (?:policy|notice)|terms\ of|journalism)\b
+    | your\ (?:inbox|browser|subscription|ad.?blocker|e-?mail\ address)\b
+    | this\ (?:article|story|post|material|content|page|transcript)
+        \ (?:was|has|is|may|first|originally|contains|will|requires)\b
+    | version\ of\ this\ (?:article|story) | we\ may\ (?:earn|receive)\b
+    | already\ (?:a\ subscriber|have\ an\ account) | continue\ reading\b | story\ continues\b
+    | getty\ images | hide\ caption | file\ photo | ap\ photo | photo\ (?:by|credit|courtesy)\b
+    | in\ this\ [\w.,\ ]{0,40}\b(?:photo|photograph|image)\b
+    | (?:is|are)\ (?:seen|pictured|shown)\ (?:here|above|below|in\ this)\b
+    | https?:// | pic\.twitter)
+    """,
+    re.VERBOSE,
+)
+_PICTURED = re.compile(
+    r"""\((?:l|r|left|right|cent(?:er|re)|above|below|pictured[\w\ ]{0,12})\)
     | ,\ (?:(?:second|third)\ from\ |far\ )?(?:left|right|cent(?:er|re)|pictured[\w\ ]{0,12}),
-    | \b(?:is|are)\ (?:seen|pictured|shown)\ (?:here|above|below|in\ this)\b
-    | https?:// | \bpic\.twitter | \w@\w+\.\w
-    | ^\W*(?:subscribe|sign\ (?:up|in)|log\ in|follow\ (?:us|me|@|[\w\ ]{1,30}\ on\ )|share\ (?:this|on)
-        |(?:read|see|learn|find\ out)\ (?:more|also|next|the\ full)|download\ (?:the|our)|please\b
-        |advertisement\b|thanks?\ (?:you\ )?for\ (?:reading|subscribing)|like\ us|contact\ us
-        |(?:related|watch|read|listen|video|photos?|image|more|also|editor's\ note|caption)\ ?:
-        |image\ (?:caption|copyright|source)|get\ (?:the\ latest|breaking|our)|check\ out\b)
-    | 点击(?:这里|此处|进入|查看|下方|上方|链接|阅读|关注) | 扫码关注 | 扫描.{0,6}二维码 | 欢迎关注 | 请关注
-    | 下载.{0,8}(?:客户端|app)[，。！] | 未经.{0,8}(?:授权|许可).{0,8}转载 | 版权所有 | 转载请 | 使用cookie
-    | (?:^|[，。（(\ ])(?:图为|上图|下图|资料图|图片来源|图/|□图) | 供图 | 视频截图 | 摄影[:：] | 记者\ \w
-    | (?:记者|通讯员|发)[\w、\ /]{2,12}摄(?![影像制氏入取]) | [（(][左右中前][一二三四]?[)）]
+    | @(?<=\w@)\w+\.\w""",
+    re.VERBOSE,
+)
+_APPEAL = re.compile(
+    r"""\W*(?:subscribe\b|sign\ (?:up|in)\b|log\ in\b|follow\ (?:us\b|me\b|@|[\w\ ]{1,30}\ on\ )
+    | share\ (?:this|on)\b | (?:read|see|learn|find\ out)\ (?:more|also|next|the\ full)
+    | download\ (?:the|our) | please\b | advertisement\b | (?:like|contact|support)\ us\b
+    | thanks?\ (?:you\ )?for\ (?:reading|subscribing) | get\ (?:the\ latest|breaking|our)
+    | check\ out\b | (?:a\ )?(?:general|aerial)\ view\ of | image\ (?:caption|copyright|source)
+    | (?:related|watch|read|listen|video|photos?|image|more|also|editor.s\ note|caption)\ ?:)""",
+    re.VERBOSE,
+)
+_CHINESE_NOTICE = re.compile(
+    r"""点击(?:这里|此处|进入|查看|下方|上方|链接|阅读|关注) | 扫码关注 | 扫描.{0,6}二维码
+    | 欢迎关注 | 请关注 | 下载.{0,8}(?:客户端|app)[，。！] | 使用\ ?cookie
+    | 未经.{0,8}(?:授权|许可).{0,8}转载 | 版权所有 | 转载请
+    | [，。（(\ □](?:图为|上图|下图|资料图|图片来源|图/) | 供图 | 视频截图 | 摄影[:：] | 记者\ \w
+    | (?:记者|通讯员)[\w、\ /]{2,8}摄(?![影像制氏入取]) | [（(][左右中前][一二三四]?[)）]
     """,
     re.VERBOSE,
 )
@@ -68,7 +81,7 @@ _CHINESE_LEANS_BACK = re.compile(
 )
 _CONTRAST = re.compile(r"[^,]{0,50}, (?:however|meanwhile|though|too|for example|in turn),")
 _QUOTATION = re.compile(r"""(?:“|``)[^”]*?(?:”|''|$)|"[^"]*(?:"|$)|「[^」]*(?:」|$)""")
-_PERSONAL = re.compile(r"\b(?:he|she|his|her|him)\b")
+_PERSONAL = re.compile(r" (he|she|his|her|him)\b")
 _SOMEONE = re.compile(
     r"\b(?!\w+day\b|(?:January|February|March|April|May|June|July|August|October|\w+ember)\b)"
     r"(?<!the )[A-Z][a-z]|\b(?:\w*man|boy|girl|child|\w+(?:[eo]r|ist|ent|ant|ian|ial)|suspect|"
@@ -76,7 +89,7 @@ _SOMEONE = re.compile(
 )
 _UNNAMED_SPEAKER = re.compile(rf"(?:,|”|''|\") (?:he|she|they) (?:{SPEECH_VERB})\b")
 _NAMED_SPEAKER = re.compile(rf"\b(?:{SPEECH_VERB}|according to)\b|说|表示|称|指出|认为|介绍|告诉")
-_WRITER = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Oo]ur|[Yy]our|[Mm]y|me)\b(?![-.])|我们|你|笔者|小编")
+_WRITER = re.compile(r" (?:I|[Ww]e|[Yy]ou|[Oo]ur|[Yy]our|[Mm]y|me)[ ,'’]|我们|你|笔者|小编")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…|\[…\]|\. \. \.)\W{0,2}$")
 _FULL_STOPS = frozenset("।۔؟։።။។")
 _FEWEST_WORDS = 4
@@ -84,7 +97,13 @@ _NEVER_PUNCTUATED = frozenset({"th", "lo"})
 
 
 def standing(text: str, language: str) -> Standing:
-    if _NOT_NEWS.search(text[:1_000].lower()):
+    lower = " " + text[:1_000].lower()
+    if (
+        _NOTICE.search(lower)
+        or _PICTURED.search(lower)
+        or _APPEAL.match(lower)
+        or (language == "zh" and _CHINESE_NOTICE.search(lower))
+    ):
         return Standing.NOT_NEWS
     ended = ends_sentence(text) or text[-1] in _FULL_STOPS or language in _NEVER_PUNCTUATED
     lower_case = text[0].islower() and text.split(None, 1)[0].islower() and language == "en"
@@ -114,7 +133,7 @@ def polish(text: str) -> float:
     faults = (
         (unbalanced, 0.6),
         (narration.endswith(("?", "？", "!", "！")), 0.6),
-        (_WRITER.search(narration), 0.7),
+        (_WRITER.search(" " + narration), 0.7),
         (len(narration) < len(text) / 2, 0.8),
         (not text[0].isalnum(), 0.85),
     )
@@ -144,7 +163,7 @@ def _leans_back(text: str, language: str) -> bool:
     if not pronoun:
         return False
     # "In his first speech, Okoro said" names its subject just after the pronoun.
-    fronted = pronoun[0] in ("his", "her") and re.search(r"^[^,]*, (?:the )?[A-Z]", narration)
+    fronted = pronoun[1] in ("his", "her") and re.search(r"^[^,]*, (?:the )?[A-Z]", narration)
     before = narration[: pronoun.start()]
     opener, _, rest = before.partition(" ")
     return not (fronted or _SOMEONE.search(rest if _is_common(opener) else before))

@@ -20,6 +20,7 @@ _LONGEST_QUOTATION = 700
 _ENCLOSING_MARK = re.compile(r"""[“”‘’`「」『』《》()（）\[\]"']|-(?=-)|(?<=-)-""")
 _STRAY_MARK = re.compile(r"""(?:[“‘`「『《(（\[]+|(?<=\s)["'])\s*$""")
 _CLOSING_MARK = re.compile(r"""(?<=[.?!])["”’'](?!\S)""")
+_TIME_ZONE_OR_DAY = re.compile(r"(?:Eastern|Central|Pacific|[A-Z]{1,3}T|UTC|[A-Z][a-z]+day)\b")
 _ABBREVIATION = re.compile(
     r"\b(?:Spc|Pfc|Cpl|Sgt|Lt|Col|Maj|Brig|Cmdr|Adm|Supt|Det|Insp|Atty|Sens|Reps|Govs|Msgr|Ft|Mt|vs?)\.$"
 )
@@ -144,6 +145,8 @@ def _continues(ending: str, sentence: str) -> bool:
     """Whether `sentence` belongs to the one before it, as a speaker does to a quotation."""
     if sentence[0] in "，、；）)」”,;" or _ABBREVIATION.search(ending):
         return True
+    if ending.endswith(("a.m.", "p.m.")):
+        return _TIME_ZONE_OR_DAY.match(sentence) is not None
     if _QUOTE_END.search(ending):
         return _SPEAKER.match(sentence) is not None
     return ending[-1] in "”」" and _CHINESE_SPEAKER.match(sentence) is not None
