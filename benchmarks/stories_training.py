@@ -63,12 +63,12 @@ def teasers(story, rng):
     ]
 
 
-def crowd(story, rng, size=40):
+def crowd(story, rng, size=30):
     """Many outlets' reports of the one event, each a fresh draw of the story's sentences."""
     texts = [sentence_texts(a.text[:1500], "en") for a in story]
     rest = [sentence for sentences in texts for sentence in sentences[1:]]
     return [
-        replace(story[0], title="", text=" ".join([rng.choice(texts)[0], *rng.sample(rest, 5)]))
+        replace(story[0], title="", text=" ".join([rng.choice(texts)[0], *rng.sample(rest, 3)]))
         for _ in range(size)
     ]
 
@@ -92,7 +92,9 @@ def read_material(data):
         "chinese": read_stories(data, CHINESE_DAY),
     }
     sources["teasers"] = [teasers(story, rng) for story in rng.sample(sources["politics"], 100)]
-    sources["crowds"] = [crowd(story, rng) for story in rng.sample(sources["wire"], 8)]
+    sources["crowds"] = [crowd(story, rng) for story in rng.sample(sources["wire"], 4)]
+    sources["crowds"] += [crowd(story, rng) for story in rng.sample(sources["politics"], 8)]
+    sources["crowds"] += [crowd(story, rng) for story in rng.sample(sources["one-offs"], 4)]
 
     # The same words about other names, and other words about the same names.
     twins = []
@@ -129,6 +131,9 @@ def draw_collections(sources, twins, rng):
     yield sources["chinese"], 4
     yield some("chinese", 60), 4
     yield sources["crowds"] + some("politics", 20), 0.5
+    yield some("crowds", 16, most=8) + some("one-offs", 20), 0.5
+    for start in range(0, len(sources["look-alikes"]), 6):
+        yield sources["look-alikes"][start : start + 6], 0.5
     # Whoever brings a handful of articles usually brings one story, or a few.
     for story in sources["wire"]:
         yield [story], 1
@@ -157,7 +162,7 @@ class Recorder(Merger):
     def labels_of(self, members):
         return Counter(label for member in members for label in self.labels[member].elements())
 
-    def _belong_together(self, a, b):
+    def _judge(self, a, b):
         ours, theirs = self.labels_of(self.members[a]), self.labels_of(self.members[b])
         pairs = ours.total() * theirs.total()
         same = sum(n * theirs[label] for label, n in ours.items()) / pairs

@@ -25,8 +25,9 @@ EVENTS = {
     "recall": [
         "Veltra recalls 80,000 electric cars\nVeltra Motors is recalling 80,000 electric cars "
         "because their batteries can overheat while charging, the company said on Thursday.",
-        "Battery fault forces carmaker to call back vehicles\nOwners of 80,000 Veltra vehicles were "
-        "told to park outdoors after the carmaker found that a battery defect could start fires.",
+        "Battery fault forces carmaker to call back vehicles\nOwners of 80,000 Veltra vehicles "
+        "were told to park outdoors after the carmaker found that a battery defect could start "
+        "fires.",
     ],
     "strike": [
         "Dockers walk out at Port Harlan\nAbout 1,200 dock workers began a strike at Port Harlan "

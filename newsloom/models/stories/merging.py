@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from newsloom.models.stories.judge import RIVALS, evidence, is_one_event
-from newsloom.models.stories.profile import Profile, fit_together, link, merge
+from newsloom.models.stories.profile import Profile, fit_together, is_reprint, link, merge
 
 # How many of a term's stories, the nearest in time, a lookup reads.
 POSTINGS = 30
@@ -84,7 +84,11 @@ class Merger:
                 heapq.heappush(self._queue, (-links[other], other, story))
 
     def _belong_together(self, a: int, b: int) -> bool:
-        return fit_together(self.profiles[a], self.profiles[b]) and is_one_event(self._facts(a, b))
+        pair = self.profiles[a], self.profiles[b]
+        return fit_together(*pair) and (is_reprint(*pair) or self._judge(a, b))
+
+    def _judge(self, a: int, b: int) -> bool:
+        return is_one_event(self._facts(a, b))
 
     def _facts(self, a: int, b: int) -> list[float]:
         return evidence(

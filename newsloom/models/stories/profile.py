@@ -14,7 +14,9 @@ _STORY_TERMS = 300
 _MEANING_SHARE = 0.35
 # Likeness halves over this many days between two stories.
 _HALVING_DAYS = 90
-_REPRINT_COSINE = 0.9
+_MOST_DAYS_APART = 180
+_REPRINT_WORDS = 0.85
+_REPRINT_NAMES = 0.9
 
 
 class Likeness(NamedTuple):
@@ -86,16 +88,28 @@ def names_found(a: Profile, b: Profile) -> list[float]:
 
 def nearness(a: Profile, b: Profile) -> float:
     """1 for stories that overlap in time, or when either is undated."""
+    return 1 / (1 + days_apart(a, b) / _HALVING_DAYS)
+
+
+def days_apart(a: Profile, b: Profile) -> float:
     if a.days is None or b.days is None:
-        return 1.0
-    gap = max(a.days[0] - b.days[1], b.days[0] - a.days[1], 0)
-    return 1 / (1 + gap / _HALVING_DAYS)
+        return 0
+    return max(a.days[0] - b.days[1], b.days[0] - a.days[1], 0)
+
+
+def is_reprint(a: Profile, b: Profile) -> bool:
+    """Nearly the same words, and not one template filled in with other names."""
+    alike = likeness(a, b)
+    return alike.words > _REPRINT_WORDS and (
+        alike.names > _REPRINT_NAMES or a.name_share == b.name_share == 0
+    )
 
 
 def fit_together(a: Profile, b: Profile) -> bool:
-    """Whether one story can hold both, and still be summarised."""
+    """What no likeness overrides: one language, one season, and a size that can be summarised."""
     return (
         a.language == b.language
+        and days_apart(a, b) <= _MOST_DAYS_APART
         and a.articles + b.articles <= MAX_STORY_ARTICLES
         and a.chars + b.chars <= MAX_STORY_CHARS
     )
@@ -110,7 +124,7 @@ def merge(a: Profile, b: Profile) -> Profile:
         articles=a.articles + b.articles,
     )
     # Wire copy would make a story look so tight that no independent report could join it.
-    if a.reports == b.reports == 1 and likeness(a, b).words > _REPRINT_COSINE:
+    if a.reports == b.reports == 1 and is_reprint(a, b):
         return both
     terms = np.union1d(a.terms, b.terms)
     weights = np.zeros((len(terms), 2), np.float32)
