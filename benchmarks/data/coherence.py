@@ -2,10 +2,18 @@
 
 import json
 import random
+from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import parser, read_rows
+import numpy as np
+
+from benchmarks.common import parser, read_rows, to_article
+from newsloom.domain import Sentence
+from newsloom.models.text.draft import article_sentences
+from newsloom.models.text.length import DEFAULT_WORDS
+from newsloom.models.text.sentences import sentence_texts
 from newsloom.models.text.words import content_stems
 
 Row = dict[str, Any]
@@ -26,6 +34,40 @@ def sample(rows: list[Row], size: int) -> list[Row]:
     return random.Random(0).sample(rows, size)
 
 
+def matched_extracts(data: Path, name: str) -> Iterator[tuple[Row, list[str], list[Sentence]]]:
+    """Each story with each summary that a person wrote, and the source sentences most like it."""
+    for story in read_rows(data, name):
+        articles = [to_article(document) for document in story["documents"]]
+        sources = [each for article in articles for each in article_sentences(article, "en")]
+        stems = [set(content_stems(each.text, "en")) for each in sources]
+        for reference in story["references"]:
+            written = sentence_texts(reference, "en")
+            matches = [
+                np.argmax([len(words & other) / (len(other) + 10) for other in stems])
+                for words in (set(content_stems(sentence, "en")) for sentence in written)
+            ]
+            yield story, written, [sources[index] for index in dict.fromkeys(matches)]
+
+
+def within_default_length(sentences: list[str]) -> list[str]:
+    words = accumulate(len(sentence.split()) for sentence in sentences)
+    return [each for each, total in zip(sentences, words, strict=True) if total <= DEFAULT_WORDS]
+
+
+def summary_pairs(data: Path) -> list[Row]:
+    """Nobody rated these. A written summary is taken to read better than its facts cut and pasted."""
+    return [
+        {
+            "id": f"{story['id']}:pair{number}",
+            "better": within_default_length(written),
+            "worse": within_default_length([sentence.text for sentence in extract]),
+        }
+        for number, (story, written, extract) in enumerate(
+            matched_extracts(data, "summaries/duc2006")
+        )
+    ]
+
+
 def english(data: Path) -> list[Row]:
     politics = [row for row in read_rows(data, "headlines/en") if opens_with_its_news(row, "en")]
     # Xinhua is left out, to be tested on.
@@ -36,7 +78,7 @@ def english(data: Path) -> list[Row]:
         for story in read_rows(data, f"summaries/{name}")
         for number, summary in enumerate(story["references"])
     ]
-    return sample(politics, 3_500) + documents(data, "summaries/cnn") + wire + written
+    return sample(politics, 3_500) + documents(data, "summaries/cnn") + wire + written + summary_pairs(data)
 
 
 def chinese(data: Path) -> list[Row]:
@@ -55,7 +97,8 @@ def main() -> None:
     options = arguments.parse_args()
     with options.out.open("w", encoding="utf-8") as out:
         for row in english(options.data) + chinese(options.data):
-            print(json.dumps({"id": row["id"], "text": row["text"]}, ensure_ascii=False), file=out)
+            record = {name: row[name] for name in ("id", "text", "better", "worse") if name in row}
+            print(json.dumps(record, ensure_ascii=False), file=out)
 
 
 if __name__ == "__main__":
