@@ -45,7 +45,14 @@ def export(name: str, folder: Path) -> None:
         opset_version=20,
         dynamo=False,
     )
-    quantize_dynamic(full, folder / "model.onnx", per_channel=True, weight_type=QuantType.QInt8)
+    # Without VNNI, x86 sums pairs of products in 16 bits, which full-range weights overflow.
+    quantize_dynamic(
+        full,
+        folder / "model.onnx",
+        per_channel=True,
+        reduce_range=True,
+        weight_type=QuantType.QInt8,
+    )
     full.unlink()
 
 

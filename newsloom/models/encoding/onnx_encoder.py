@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from newsloom.models.encoding.encoder import Encoder
 from newsloom.models.encoding.onnx_cache import cached_export, open_session, run_export
 
-_EXPORT_VERSION = "1"
+_EXPORT_VERSION = "2"
 
 
 class OnnxEncoder(Encoder):
