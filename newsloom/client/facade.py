@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from newsloom.client.schedules import Schedules
     from newsloom.client.status import Status
     from newsloom.client.training import Training
+    from newsloom.db.status import Hour
 
 
 class Client:
@@ -100,6 +101,18 @@ class Client:
         from newsloom.client.status import read_status
 
         return read_status(self.backend)
+
+    def hourly_throughput(self) -> list["Hour"]:
+        """How many jobs were done and failed in each of the last 24 hours."""
+        from newsloom.db.status import hourly
+
+        return self.backend.database.read(hourly)
+
+    def check_health(self, worker_on: str | None = None) -> None:
+        """Raise `UnavailableError` unless the servers answer, and that host has a worker."""
+        from newsloom.client.status import check_health
+
+        check_health(self.backend, worker_on)
 
     def close(self) -> None:
         self.backend.close()

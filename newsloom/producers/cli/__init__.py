@@ -10,6 +10,7 @@ from newsloom import __version__
 from newsloom.errors import NewsloomError
 from newsloom.producers.cli import feeds, jobs, running, sentences, stories, summarize
 from newsloom.producers.cli.evaluate import evaluate
+from newsloom.producers.cli.status import health, status
 from newsloom.producers.cli.terminal import complain, log_plainly
 
 app = typer.Typer(
@@ -29,6 +30,8 @@ app.command()(running.up)
 app.command()(running.worker)
 app.command()(running.scheduler)
 app.command()(running.flower)
+app.command()(status)
+app.command()(health)
 app.add_typer(feeds.app, name="feeds")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(stories.app, name="stories")
