@@ -53,7 +53,18 @@ _TOLLS = {
 }
 # The patterns are slow, so each runs only on a text that has one of its signs.
 _SIGNS = {
-    "dead": ("kill", "dead", "death", "died", "fatal", "lives", "drown", "perish", "toll", *"死难亡丧"),
+    "dead": (
+        "kill",
+        "dead",
+        "death",
+        "died",
+        "fatal",
+        "lives",
+        "drown",
+        "perish",
+        "toll",
+        *"死难亡丧",
+    ),
     "injured": ("injur", "wound", "hurt", "伤"),
     "missing": ("missing", "unaccounted", "失"),
 }
@@ -66,7 +77,9 @@ _REVISION = re.compile(
     r"\b(?:r[io]sen?|rises|climb|raise|revis|correct|lower|updat|upgrad|downgrad|now\b|up from|"
     r"down from|increas|grew|grown|jump|mount|reached)|[升增]至|上升|增加到|修正|更正|下调|上调|订正|核实"
 )
-_PAST = re.compile(r" (?:last (?:year|month)|years? ago|previous|in (?:19|20)\d\d)\b|^In \d{4}|去年|曾")
+_PAST = re.compile(
+    r" (?:last (?:year|month)|years? ago|previous|in (?:19|20)\d\d)\b|^In \d{4}|去年|曾"
+)
 _DAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|\d{1,2}日")
 _PLACE = re.compile(r" in ([A-Z][a-z]+)")
 # An article that corrects a toll does so in its first sentences, unless it says "revised".

@@ -1,0 +1,115 @@
+"""Other summarisers, each set up as its own documentation advises, and the DUC scorer.
+
+A peer takes a story `{"documents": [{"text"}]}` and returns its best sentences, best first and one
+to a line, until they reach `length`: words, or characters for Chinese. It may overshoot by part of
+a sentence, so a scorer that cuts at `length` always gets a full summary. Models load on the first
+call, so make one before timing.
+
+sumy needs NLTK's sentence model (`python -m nltk.downloader punkt_tab`), and the scorer needs
+Perl's XML::Parser (Debian: libxml-parser-perl).
+"""
+
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from newsloom.models.extraction.baselines import ETSDG_ENCODER, ETSDG_THRESHOLD
+from newsloom.models.extraction.lexrank import embedding_lexrank
+
+Story = Mapping[str, Any]
+_NAMES = {"en": "english", "zh": "chinese"}
+
+
+def sumy_lexrank(story: Story, length: int = 100, language: str = "en") -> str:
+    return _sumy("LexRank", story, length, language)
+
+
+def sumy_textrank(story: Story, length: int = 100, language: str = "en") -> str:
+    return _sumy("TextRank", story, length, language)
+
+
+def summa_textrank(story: Story, length: int = 100) -> str:
+    from summa.summarizer import summarize
+
+    scored = summarize(_text(story), ratio=1, scores=True)
+    return _enough((text for text, _ in sorted(scored, key=lambda each: -each[1])), length, "en")
+
+
+def paper_stack(story: Story, length: int = 100) -> str:
+    """ETSDG as its paper builds it: every sentence through the fp32 encoder, then LexRank."""
+    from nltk import sent_tokenize
+
+    sentences = [" ".join(s.split()) for d in story["documents"] for s in sent_tokenize(d["text"])]
+    vectors = _sentence_transformer().encode(sentences, normalize_embeddings=True)
+    rank = embedding_lexrank(vectors, ETSDG_THRESHOLD)
+    return _enough((sentences[n] for n in np.argsort(-rank, kind="stable")), length, "en")
+
+
+def duc_rouge(
+    summaries: Sequence[str], references: Sequence[Sequence[str]], words: int = 100
+) -> dict[str, Any]:
+    """ROUGE-1.5.5 recall in percent, stemmed, of the first `words` words, with 95% intervals."""
+    from rouge_metric import PerlRouge
+
+    with tempfile.TemporaryDirectory() as folder:
+        scorer = PerlRouge(rouge_l=False, stemming=True, word_limit=words, temp_dir=folder)
+        scores = scorer.evaluate(list(summaries), [list(each) for each in references])
+    row: dict[str, Any] = {}
+    for name, score in scores.items():
+        low, high = score["r_conf_int"]
+        row[name.upper()] = round(100 * score["r"], 2)
+        row[f"{name.upper()} interval"] = f"{100 * low:.1f} to {100 * high:.1f}"
+    return row
+
+
+def _sumy(method: str, story: Story, length: int, language: str) -> str:
+    from sumy.parsers.plaintext import PlaintextParser
+
+    tokenizer, summarizer = _sumy_parts(method, language)
+    ranked = []
+
+    # sumy returns sentences in reading order, but shows their ranking to a callable count.
+    def keep_ranking(best_first: list[Any]) -> list[Any]:
+        ranked.extend(str(each.sentence) for each in best_first)
+        return []
+
+    summarizer(PlaintextParser.from_string(_text(story), tokenizer).document, keep_ranking)
+    return _enough(ranked, length, language)
+
+
+@cache
+def _sumy_parts(method: str, language: str) -> tuple[Any, Any]:
+    from sumy.nlp.stemmers import Stemmer
+    from sumy.nlp.tokenizers import Tokenizer
+    from sumy.summarizers.lex_rank import LexRankSummarizer
+    from sumy.summarizers.text_rank import TextRankSummarizer
+    from sumy.utils import get_stop_words
+
+    name = _NAMES[language]
+    summarizer = (LexRankSummarizer if method == "LexRank" else TextRankSummarizer)(Stemmer(name))
+    summarizer.stop_words = get_stop_words(name)
+    return Tokenizer(name), summarizer
+
+
+@cache
+def _sentence_transformer() -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(ETSDG_ENCODER, device="cpu")
+
+
+def _text(story: Story) -> str:
+    return "\n\n".join(document["text"] for document in story["documents"])
+
+
+def _enough(ranked: Iterable[str], length: int, language: str) -> str:
+    chosen = []
+    for sentence in dict.fromkeys(ranked):
+        if length <= 0:
+            break
+        chosen.append(sentence)
+        length -= len(sentence if language == "zh" else sentence.split())
+    return "\n".join(chosen)
