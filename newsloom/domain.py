@@ -14,6 +14,7 @@ MAX_ARTICLE_CHARS = 1_000_000
 MAX_STORY_ARTICLES = 2_000
 MAX_STORY_CHARS = 10_000_000
 MAX_LOOSE_ARTICLES = 100_000
+MAX_QUERY_CHARS = 2_000
 MAX_ID_CHARS = 600  # At four bytes each, the most that fits a PostgreSQL index entry.
 
 # One JSON object of a training or evaluation file.
@@ -176,8 +177,14 @@ class Options:
         choose_method(Kind.EXTRACTION, self.method)
         for name in ("words", "chars", "sentences"):
             ceiling = getattr(self, name)
-            if ceiling is not None and not 1 <= ceiling <= MAX_ARTICLE_CHARS:
-                raise InputError(f"{name} must be from 1 to {MAX_ARTICLE_CHARS:,}, not {ceiling}")
+            whole = isinstance(ceiling, int) and not isinstance(ceiling, bool)
+            if ceiling is not None and not (whole and 1 <= ceiling <= MAX_ARTICLE_CHARS):
+                raise InputError(f"{name} must be from 1 to {MAX_ARTICLE_CHARS:,}, not {ceiling!r}")
+        if self.query is not None:
+            if not isinstance(self.query, str) or len(self.query) > MAX_QUERY_CHARS:
+                raise InputError(f"query must be text of at most {MAX_QUERY_CHARS:,} characters")
+            plain = "".join(char if char.isprintable() else " " for char in self.query)
+            object.__setattr__(self, "query", plain.strip() or None)
         names = self.stages.split(",") if isinstance(self.stages, str) else self.stages
         stages = [name.strip().lower() for name in names]
         if not stages or len(set(stages)) < len(stages) or not set(stages) <= set(Stage):

@@ -107,9 +107,10 @@ def _serve(
 ) -> None:
     os.setsid()
     follow_parent(os.getppid())
-    os.dup2(2, 1)  # Standard output holds the command's records and nothing else.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # That is for the command's records alone.
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     os.environ.update(lane_environment(lane))
     logging.basicConfig(format="%(message)s", handlers=[_ToCommand(logs)], force=True)  # type: ignore[arg-type]
     logging.getLogger("newsloom.tasks").setLevel(logging.WARNING)
+    logging.getLogger("newsloom.progress").setLevel(logging.DEBUG)
     run_lane(settings.model_copy(update={"threads": lane.threads}), lane, name, queue)

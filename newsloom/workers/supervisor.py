@@ -83,7 +83,7 @@ def _keep_running(settings: Settings, service: Service) -> None:
             [*command, str(os.getpid()), service.function, json.dumps(service.arguments)],
             env={**os.environ, **settings.environment(), **service.environment},
             stdin=subprocess.DEVNULL,
-            stdout=2,
+            stdout=subprocess.DEVNULL,  # Only Celery's banners go there, and they are not JSON.
             start_new_session=True,
         )
         service.started = time.monotonic()

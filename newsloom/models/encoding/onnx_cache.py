@@ -8,6 +8,8 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 import onnxruntime
@@ -16,6 +18,9 @@ from filelock import FileLock
 from newsloom.errors import ModelError
 
 log = logging.getLogger(__name__)
+# A command shows these on its progress bar.
+progress = logging.getLogger("newsloom.progress")
+_PROGRESS_SECONDS = 0.25
 # The exit status of an export whose last line of output is a message for the user.
 EXPLAINED = 3
 
@@ -46,12 +51,28 @@ def run_export(module: str, *arguments: str | Path) -> None:
     """Export in a process of its own, so that torch's memory is not the worker's for life."""
     command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     quiet = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", env=quiet)
-    if done.returncode:
+    with ThreadPoolExecutor(1) as pool:
+        export = pool.submit(
+            subprocess.run, command, capture_output=True, text=True, errors="replace", env=quiet
+        )
+        while not wait([export], _PROGRESS_SECONDS).done:
+            progress.debug("%s", _activity())
+    progress.debug("")
+    if (done := export.result()).returncode:
         cause = done.stderr.strip().rpartition("\n")[2]
         if done.returncode != EXPLAINED:
             cause = f"cannot prepare {arguments[0]} for ONNX Runtime: {cause or 'it was killed'}"
         raise ModelError(cause)
+
+
+def _activity() -> str:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    with suppress(FileNotFoundError):  # A download is renamed when it ends.
+        arriving = Path(HF_HUB_CACHE).glob("*/blobs/*.incomplete")
+        if size := sum(path.stat().st_size for path in arriving):
+            return f"Downloading a model: {size // 10**6} MB"
+    return "Preparing a model"
 
 
 def open_session(graph: Path) -> onnxruntime.InferenceSession:

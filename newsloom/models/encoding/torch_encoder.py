@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 
+from newsloom.errors import ModelError
 from newsloom.models.encoding.encoder import Encoder
 from newsloom.models.encoding.pretrained import loading
 
@@ -30,6 +31,11 @@ def halving_batches(run: Callable[[int], T], batch_size: int) -> T:
 class TorchEncoder(Encoder):
     def __init__(self, name: str, device: str) -> None:
         self.name = name
+        if device == "cuda" and not torch.cuda.is_available():
+            raise ModelError(
+                f"torch {torch.__version__} cannot use the GPU; install a CUDA build that suits "
+                "the driver, or leave out --gpus"
+            )
         with loading(name):
             self._model = SentenceTransformer(name, device=device)
         if device == "cuda":

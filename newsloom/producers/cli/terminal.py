@@ -15,6 +15,7 @@ from newsloom.errors import NewsloomError
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_PROGRESS = "newsloom.progress"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -56,12 +57,22 @@ class Faults:
 class Bar:
     def __init__(self, progress: "Progress | None", description: str) -> None:
         self._progress = progress
+        self._description = description
         self._task = progress.add_task(description, total=None) if progress else None
 
     def show(self, done: float, total: float | None, description: str | None = None) -> None:
         if self._progress and self._task is not None:
             self._progress.update(self._task, completed=done, total=total, description=description)
             self._progress.refresh()
+
+    def interrupt(self, activity: str) -> None:
+        """Say what the work is waiting for or, given nothing, that it goes on."""
+        if self._progress and self._task is not None:
+            description = activity or self._description
+            self._progress.update(self._task, description=description, refresh=True)
+
+
+_shown: list[Bar] = []
 
 
 @contextmanager
@@ -83,14 +94,22 @@ def progress_bar(description: str) -> Iterator[Bar]:
         transient=True,
         redirect_stdout=sys.stdout.isatty(),
     ) as display:
-        yield Bar(display, description)
+        _shown.append(Bar(display, description))
+        try:
+            yield _shown[-1]
+        finally:
+            _shown.pop()
 
 
 class _Plain(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(self.format(record))
+        if record.name != _PROGRESS:
+            say(self.format(record))
+        elif _shown:
+            _shown[-1].interrupt(record.getMessage())
 
 
 def log_plainly() -> None:
     logging.basicConfig(format="%(message)s", handlers=[_Plain()])
     logging.getLogger("newsloom").setLevel(logging.INFO)
+    logging.getLogger(_PROGRESS).setLevel(logging.DEBUG)
