@@ -9,7 +9,7 @@ import numpy as np
 
 from newsloom.domain import Article, Record
 from newsloom.models.fusion.alignment import trace
-from newsloom.models.fusion.cuts import safe_moves
+from newsloom.models.fusion.guard.cuts import safe_moves
 from newsloom.models.fusion.layout import MOST_REPORTS, Group, Path, Step
 from newsloom.models.fusion.tokens import WRITABLE, Token, content_of, tokenize
 from newsloom.models.text.draft import article_sentences

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 
 from newsloom.domain import Sentence
-from newsloom.models.fusion.agreement import disagree, is_qualified, overlap
+from newsloom.models.fusion.guard.agreement import disagree, is_qualified, overlap
 from newsloom.models.fusion.layout import MOST_REPORTS
 from newsloom.models.text.words import content_stems
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations
 
-from newsloom.models.fusion.agreement import disagree
-from newsloom.models.fusion.bonds import Fault
-from newsloom.models.fusion.cuts import cuts_of, says_opening
+from newsloom.models.fusion.guard.agreement import disagree
+from newsloom.models.fusion.guard.bonds import Fault
+from newsloom.models.fusion.guard.cuts import cuts_of, says_opening
 from newsloom.models.fusion.layout import Group
 from newsloom.models.fusion.tokens import WRITABLE
 from newsloom.models.text.sentences import ends_sentence

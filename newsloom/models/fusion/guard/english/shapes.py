@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from newsloom.models.fusion.english import lexicon
-from newsloom.models.fusion.english.parse import CLAUSE_OPENERS, DASHES, Parse
+from newsloom.models.fusion.guard.english import lexicon
+from newsloom.models.fusion.guard.english.parse import CLAUSE_OPENERS, DASHES, Parse
 from newsloom.models.text.words import stem
 
 _FREE_PREPOSITIONS = lexicon.PREPOSITIONS - {"of", "than", "per"}

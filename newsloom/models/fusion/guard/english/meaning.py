@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from newsloom.models.fusion.bonds import Bond, Fault, enclosure_bonds, whole
-from newsloom.models.fusion.english import lexicon
-from newsloom.models.fusion.english.parse import CLAUSE_OPENERS, Parse
+from newsloom.models.fusion.guard.bonds import Bond, Fault, enclosure_bonds, whole
+from newsloom.models.fusion.guard.english import lexicon
+from newsloom.models.fusion.guard.english.parse import CLAUSE_OPENERS, Parse
 
 _MEASURED_ADJECTIVE = re.compile(r"[\d.,]+-(?!to-|million|billion|percent)[a-z]")
 _QUALIFYING_PREFIXES = ("ex-", "then-", "non-", "anti-", "pro-")

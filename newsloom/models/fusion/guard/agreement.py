@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from newsloom.models.fusion import chinese
-from newsloom.models.fusion.english import lexicon
-from newsloom.models.fusion.english.parse import Parse
+from newsloom.models.fusion.guard import chinese
+from newsloom.models.fusion.guard.english import lexicon
+from newsloom.models.fusion.guard.english.parse import Parse
 from newsloom.models.fusion.tokens import Token, content_of, is_content, tokenize
 from newsloom.models.text.words import stem
 

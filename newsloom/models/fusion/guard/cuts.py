@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from newsloom.models.fusion.bonds import Fault
-from newsloom.models.fusion.chinese import Chinese
-from newsloom.models.fusion.english import meaning
-from newsloom.models.fusion.english.parse import Parse
-from newsloom.models.fusion.english.shapes import Shapes
+from newsloom.models.fusion.guard.bonds import Fault
+from newsloom.models.fusion.guard.chinese import Chinese
+from newsloom.models.fusion.guard.english import meaning
+from newsloom.models.fusion.guard.english.parse import Parse
+from newsloom.models.fusion.guard.english.shapes import Shapes
 from newsloom.models.fusion.layout import Group
 from newsloom.models.fusion.tokens import tokenize
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from newsloom.models.fusion.english import lexicon
+from newsloom.models.fusion.guard.english import lexicon
 from newsloom.models.fusion.tokens import Token
 
 DASHES = frozenset(["--", "---", "—", "–", "-", "_"])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.models.fusion.bonds import BRACKETS, Bond, Fault, enclosure_bonds, enclosures
+from newsloom.models.fusion.guard.bonds import BRACKETS, Bond, Fault, enclosure_bonds, enclosures
 from newsloom.models.fusion.tokens import Token
 
 PAUSES = frozenset("，,；;：:")
