@@ -23,8 +23,8 @@ TRAINED_ON = "trained_on"
 
 _TRAINERS = {
     Kind.EXTRACTION: "newsloom.models.extraction.training",
-    Kind.KEYWORDS: "newsloom.models.fusion.tagger_training",
-    Kind.FUSION: "newsloom.models.fusion.generator_training",
+    Kind.KEYWORDS: "newsloom.models.fusion.training.tagger",
+    Kind.FUSION: "newsloom.models.fusion.training.generator",
     Kind.COHERENCE: "newsloom.models.coherence.training",
 }
 

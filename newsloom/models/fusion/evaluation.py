@@ -9,8 +9,8 @@ import numpy as np
 from newsloom.domain import TRAINED_LANGUAGES, Record
 from newsloom.errors import InputError
 from newsloom.models.fusion.fuser import Fuser
-from newsloom.models.fusion.pairs import build_pairs
 from newsloom.models.fusion.records import baseline, language_of, read_sentences
+from newsloom.models.fusion.training.pairs import build_pairs
 from newsloom.models.text.rouge import rouge
 from newsloom.models.text.words import WORD
 

@@ -9,14 +9,14 @@ import numpy as np
 from newsloom.artifact import Artifact
 from newsloom.domain import Article, Draft, Sentence
 from newsloom.models.fusion import guard
-from newsloom.models.fusion.generator import Generator, Reading
 from newsloom.models.fusion.guard.agreement import overlap
 from newsloom.models.fusion.guard.bonds import Fault
 from newsloom.models.fusion.guard.cuts import cuts_of, safe_crossings, safe_moves
 from newsloom.models.fusion.layout import MOST_REPORTS, Group, Mark, Path
+from newsloom.models.fusion.networks.generator import Generator, Reading
+from newsloom.models.fusion.networks.search import Beam, search
+from newsloom.models.fusion.networks.tagger import Tagger
 from newsloom.models.fusion.repeats import agreeing, find_repeats, most_central
-from newsloom.models.fusion.search import Beam, search
-from newsloom.models.fusion.tagger import Tagger
 from newsloom.models.fusion.writing import write
 from newsloom.models.runtime import Runtime
 from newsloom.models.text.sentences import ends_sentence

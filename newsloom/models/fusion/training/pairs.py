@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from newsloom.domain import Article, Record
-from newsloom.models.fusion.alignment import trace
 from newsloom.models.fusion.guard.cuts import safe_moves
 from newsloom.models.fusion.layout import MOST_REPORTS, Group, Path, Step
 from newsloom.models.fusion.tokens import WRITABLE, Token, content_of, tokenize
+from newsloom.models.fusion.training.alignment import trace
 from newsloom.models.text.draft import article_sentences
 from newsloom.models.text.language import detect_language
 from newsloom.models.text.sentences import ends_sentence, sentence_texts

@@ -8,13 +8,17 @@ _SCALE = ":scale"
 _SMALLEST_PACKED = 100_000
 
 
+def quantize(matrix: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers within ±`largest`, and the column of scales that restores them."""
+    scale = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-9) / largest
+    return np.round(matrix / scale).astype(np.int8), scale
+
+
 def pack(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     arrays = {}
     for name, weight in weights.items():
         if weight.ndim == 2 and weight.size >= _SMALLEST_PACKED:
-            scale = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-9) / 127
-            arrays[name] = np.round(weight / scale).astype(np.int8)
-            arrays[name + _SCALE] = scale
+            arrays[name], arrays[name + _SCALE] = quantize(weight, 127)
         else:
             arrays[name] = weight.astype(np.float16)
     return arrays

@@ -9,12 +9,19 @@ from torch import Tensor, nn
 
 from newsloom.artifact import Artifact, Card
 from newsloom.domain import METHODS, Kind, Record
-from newsloom.models.fusion.fitting import Recipe, all_pairs, optimize, padded, read_recipe, usable
 from newsloom.models.fusion.layout import FEATURE_COUNT
-from newsloom.models.fusion.pairs import build_pairs
-from newsloom.models.fusion.storage import unpack
-from newsloom.models.fusion.tagger import Tagger, tagger_inputs
-from newsloom.models.fusion.vectors import word_vectors
+from newsloom.models.fusion.networks.storage import unpack
+from newsloom.models.fusion.networks.tagger import Tagger, tagger_inputs
+from newsloom.models.fusion.networks.vectors import word_vectors
+from newsloom.models.fusion.training.fitting import (
+    Recipe,
+    all_pairs,
+    optimize,
+    padded,
+    read_recipe,
+    usable,
+)
+from newsloom.models.fusion.training.pairs import build_pairs
 from newsloom.models.training import TrainingRun
 
 __all__ = ["FEWEST_RECORDS", "fit", "score", "usable"]

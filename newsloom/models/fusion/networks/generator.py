@@ -1,19 +1,18 @@
 """Runs a trained generator: 8-bit ONNX on a CPU, and half-precision torch on a GPU."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path as Folder
 from typing import Any
 
 import numpy as np
 
 from newsloom.artifact import Artifact
-from newsloom.models.encoding.onnx_cache import cached_export, open_session, run_export
+from newsloom.models.encoding.onnx_cache import open_session
 from newsloom.models.fusion.layout import Group, Outputs, Path, source_prior, target_rows
-from newsloom.models.fusion.vectors import EXPORT_MODULE, word_vectors
+from newsloom.models.fusion.networks.graph import build_graph
+from newsloom.models.fusion.networks.vectors import word_vectors
 from newsloom.models.runtime import Runtime
 
 BLOCKED = -1e4
-_EXPORT_VERSION = "fusion-generator-1"
 
 # Takes word vectors, feature rows, a mask and the cache. Returns the outputs and the longer cache.
 Backend = Callable[[np.ndarray, np.ndarray, np.ndarray, list[Any]], tuple[np.ndarray, list[Any]]]
@@ -40,7 +39,7 @@ class Generator:
         self.run = (
             torch_backend(artifact, runtime.device)
             if runtime.device == "cuda"
-            else onnx_backend(artifact, runtime.cache)
+            else onnx_backend(artifact)
         )
 
 
@@ -117,12 +116,8 @@ class Reading:
         return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
 
 
-def onnx_backend(artifact: Artifact, cache: Folder) -> Backend:
-    def write(folder: Folder) -> None:
-        (folder / "generator.safetensors").write_bytes(artifact.to_bytes())
-        run_export(EXPORT_MODULE, artifact.id, folder)
-
-    session = open_session(cached_export(cache, artifact.id, _EXPORT_VERSION, write) / "model.onnx")
+def onnx_backend(artifact: Artifact) -> Backend:
+    session = open_session(build_graph(artifact))
     names = [each.name for each in session.get_inputs()]
 
     def run(*inputs: Any) -> tuple[np.ndarray, list[Any]]:
@@ -137,7 +132,7 @@ def onnx_backend(artifact: Artifact, cache: Folder) -> Backend:
 def torch_backend(artifact: Artifact, device: str) -> Backend:
     import torch
 
-    from newsloom.models.fusion.network import Network
+    from newsloom.models.fusion.networks.transformer import Network
 
     precision = torch.float16 if device == "cuda" else torch.float32
     network = Network.of(artifact).to(device, precision)

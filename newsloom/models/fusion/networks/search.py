@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.models.fusion.generator import Reading
 from newsloom.models.fusion.layout import MOST_TOKENS, Path
+from newsloom.models.fusion.networks.generator import Reading
 
 _MOST_ROUNDS = 12
 _BRANCHES = 8

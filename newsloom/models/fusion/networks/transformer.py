@@ -11,7 +11,7 @@ from newsloom.artifact import Artifact
 from newsloom.errors import ModelError
 from newsloom.models.encoding.pretrained import loading
 from newsloom.models.fusion.layout import FEATURE_COUNT, FEATURE_OFFSETS, POINTER_WIDTH, POSITIONS
-from newsloom.models.fusion.storage import unpack
+from newsloom.models.fusion.networks.storage import unpack
 
 _DROPOUT = 0.1
 # Where each part of a layer is in BERT, RoBERTa and their kin, and in DistilBERT.

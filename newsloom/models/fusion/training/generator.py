@@ -16,15 +16,22 @@ from newsloom.artifact import Artifact, Card, shipped
 from newsloom.domain import Kind, Record, choose_method
 from newsloom.errors import ModelError
 from newsloom.models.fusion.evaluation import token_f1
-from newsloom.models.fusion.fitting import Recipe, all_pairs, optimize, padded, read_recipe, usable
 from newsloom.models.fusion.fuser import Fuser
-from newsloom.models.fusion.generator import BLOCKED, attention_mask
 from newsloom.models.fusion.layout import Group, Mark, Outputs, Path, source_prior, target_rows
-from newsloom.models.fusion.network import Network
-from newsloom.models.fusion.pairs import Pair, build_pairs
-from newsloom.models.fusion.tagger import Tagger
+from newsloom.models.fusion.networks.generator import BLOCKED, attention_mask
+from newsloom.models.fusion.networks.tagger import Tagger
+from newsloom.models.fusion.networks.transformer import Network
+from newsloom.models.fusion.networks.vectors import WordVectors, word_vectors
 from newsloom.models.fusion.tokens import WRITABLE
-from newsloom.models.fusion.vectors import WordVectors, word_vectors
+from newsloom.models.fusion.training.fitting import (
+    Recipe,
+    all_pairs,
+    optimize,
+    padded,
+    read_recipe,
+    usable,
+)
+from newsloom.models.fusion.training.pairs import Pair, build_pairs
 from newsloom.models.training import TrainingRun
 
 __all__ = ["FEWEST_RECORDS", "fit", "score", "usable"]

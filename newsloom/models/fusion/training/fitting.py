@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from newsloom.domain import Record
 from newsloom.errors import InputError
-from newsloom.models.fusion.pairs import Pair, build_pairs
-from newsloom.models.fusion.storage import pack
+from newsloom.models.fusion.networks.storage import pack
+from newsloom.models.fusion.training.pairs import Pair, build_pairs
 from newsloom.models.training import TrainingRun
 
 _STEPS_PER_CHECKPOINT = 200

@@ -1,0 +1,1 @@
+"""The important-word tagger and the generator, as they run."""

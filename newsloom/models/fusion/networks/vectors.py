@@ -1,0 +1,89 @@
+"""A backbone's frozen word embeddings. They come from the hub, so artifacts need not hold them."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import safe_open
+from tokenizers import Tokenizer
+
+from newsloom.models.encoding.onnx_cache import cached_export
+from newsloom.models.encoding.pretrained import loading
+from newsloom.models.fusion.layout import CLS, SEP
+
+_EXPORT_VERSION = "fusion-vectors-2"
+_REMEMBERED_WORDS = 10_000
+_LONGEST_WORD = 40
+_COMMON_PIECES = 30_000
+
+
+class WordVectors:
+    """One vector for a whole word, pooled from its pieces.
+
+    So the networks take a step per word, not per piece or character, and cannot cut a word in two.
+    """
+
+    def __init__(self, backbone: str, cache: Path) -> None:
+        folder = cached_export(cache, backbone, _EXPORT_VERSION, partial(_export, backbone))
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._table = np.asarray(np.load(folder / "embeddings.npy", mmap_mode="r"))
+        self._special = dict(zip((CLS, SEP), self._tokenizer.encode("").ids, strict=True))
+        self._space = self._tokenizer.token_to_id("▁")
+        self._vector = lru_cache(_REMEMBERED_WORDS)(self._pool)
+        self.dimensions = self._table.shape[1]
+
+    def __call__(self, words: Iterable[str]) -> np.ndarray:
+        return np.array([self._vector(word) for word in words])
+
+    def _pool(self, word: str) -> np.ndarray:
+        if word in self._special:
+            return self._table[self._special[word]].astype(np.float32)
+        pieces = self._tokenizer.encode(f" {word[:_LONGEST_WORD]}", add_special_tokens=False).ids
+        rows = self._table[[piece for piece in pieces if piece != self._space]]
+        return rows.sum(axis=0, dtype=np.float32) / max(len(rows), 1) ** 0.5
+
+
+@lru_cache(maxsize=4)
+def word_vectors(backbone: str, cache: Path) -> WordVectors:
+    return WordVectors(backbone, cache)
+
+
+def _export(backbone: str, folder: Path) -> None:
+    with loading(backbone):
+        tokenizer = json.loads(_file(backbone, "tokenizer.json").read_bytes())
+        with safe_open(_file(backbone, "model.safetensors"), "numpy") as weights:
+            names = weights.keys()
+            [name] = (each for each in names if each.endswith("word_embeddings.weight"))
+            table = weights.get_tensor(name)
+    tokenizer |= {"padding": None, "truncation": None}
+    if tokenizer["model"].get("type") == "Unigram":
+        table = table[_narrow(tokenizer)]
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    np.save(folder / "embeddings.npy", table.astype(np.float16))
+
+
+def _narrow(tokenizer: dict[str, Any]) -> list[int]:
+    """Cut a vocabulary of a hundred languages down to what English and Chinese need.
+
+    All 250,000 pieces would cost each worker 300 MB. Returns the old ids of those that stay.
+    """
+    pieces = tokenizer["model"]["vocab"]
+    kept = [
+        index
+        for index, (piece, _) in enumerate(pieces)
+        if index < _COMMON_PIECES or len(piece) == 1 or "一" <= piece[-1] <= "鿿"
+    ]
+    tokenizer["model"]["vocab"] = [pieces[index] for index in kept]
+    tokenizer["added_tokens"] = []
+    return kept
+
+
+def _file(backbone: str, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    if Path(backbone).is_dir():
+        return Path(backbone, name)
+    return Path(hf_hub_download(backbone, name))

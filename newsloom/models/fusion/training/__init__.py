@@ -1,0 +1,1 @@
+"""Training pairs, and the trainers of the tagger and the generator."""
