@@ -11,7 +11,7 @@ if "newsloom.workers.service" in sys.orig_argv:
     healthy = Pipeline.run
 
     def run(self, stage, draft, articles, *rest):
-        text = articles[0].text
+        text = " ".join(article.text for article in articles)
         if "POISON-KILL" in text:
             os.kill(os.getpid(), signal.SIGKILL)
         if "POISON-HANG" in text:

@@ -1,0 +1,103 @@
+"""Newsloom and its peers on the same stories: speed, quality and memory, with a plot.
+
+Each system warms up on DUC 2003 and is then timed once on DUC 2004, which it has not seen.
+Newsloom's time runs from submitting to holding every summary, through the queue and SQL.
+"""
+
+import multiprocessing
+import os
+from time import perf_counter
+
+from benchmarks import peers
+from benchmarks.common import IMAGES, parser, print_table, read_rows
+from benchmarks.workers import (
+    count_articles,
+    fresh_installation,
+    on_cores,
+    peak_megabytes,
+    read_stories,
+    start_warm_workers,
+    time_jobs,
+)
+
+OURS = {
+    "Newsloom": {},
+    "Newsloom, extraction only": {"stages": "extract"},
+}
+FAST_PEERS = {
+    "summa": peers.summa_textrank,
+    "sumy TextRank": peers.sumy_textrank,
+    "sumy LexRank": peers.sumy_lexrank,
+}
+PAPER = {"sentence-transformers and LexRank": peers.paper_stack}
+
+
+def run_ours(options, warm_up, stories, cores: int):
+    with fresh_installation(threads=cores) as installation:
+        supervisor = start_warm_workers(installation, warm_up, **options)
+        seconds, summaries = time_jobs(installation, stories, **options)
+        texts = ["\n".join(each.text for each in summary.sentences) for summary in summaries]
+        return seconds, texts, peak_megabytes(supervisor.pid)
+
+
+def run_peer(peer, warm_up, stories, cores: int):
+    """A peer gets a process for each core, as Newsloom does."""
+    with multiprocessing.get_context("spawn").Pool(cores) as pool:
+        pool.map(peer, warm_up, chunksize=1)
+        started = perf_counter()
+        texts = pool.map(peer, stories, chunksize=1)
+        seconds = perf_counter() - started
+        return seconds, texts, peak_megabytes(pool.apply(os.getpid))
+
+
+def plot(rows) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for row in rows:
+        point = row["articles a second"], row["ROUGE-1"]
+        axes.scatter(*point, s=60, color="#b3401e" if row["system"] in OURS else "#667085")
+        axes.annotate(row["system"], point, (0, 8), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="Articles a second", ylabel="ROUGE-1 recall, DUC 2004")
+    axes.margins(0.2)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(IMAGES / "speed.png", dpi=110)
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--cores", type=int, default=2)
+    arguments.add_argument("--skip-paper", action="store_true", help="it takes minutes")
+    chosen = arguments.parse_args()
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    warm_up = read_stories(chosen.data, "summaries/duc2003")
+    stories = read_stories(chosen.data, "summaries/duc2004")
+    references = [row["references"] for row in read_rows(chosen.data, "summaries/duc2004")]
+    others = FAST_PEERS | ({} if chosen.skip_paper else PAPER)
+    with on_cores(chosen.cores):
+        runs = {name: run_ours(how, warm_up, stories, chosen.cores) for name, how in OURS.items()}
+        runs |= {
+            name: run_peer(how, warm_up, stories, chosen.cores) for name, how in others.items()
+        }
+
+    fastest = min(runs[name][0] for name in others)
+    rows = []
+    for name, (seconds, texts, megabytes) in runs.items():
+        scores = peers.duc_rouge(texts, references)
+        rows.append(
+            {
+                "system": name,
+                "articles a second": count_articles(stories) / seconds,
+                "against the fastest peer": fastest / seconds,
+                "ROUGE-1": scores["ROUGE-1"],
+                "ROUGE-2": scores["ROUGE-2"],
+                "peak MB a process": round(megabytes),
+            }
+        )
+    print_table(rows)
+    plot(rows)
+
+
+if __name__ == "__main__":
+    main()
