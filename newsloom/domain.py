@@ -118,7 +118,6 @@ class ReadyStory:
 
     id: str
     documents: tuple[Article, ...]
-    query: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,6 +228,8 @@ class Story:
     sources: int
     updated: datetime
     summary: Summary | None
+    # When its newest article appeared, if grouping made it and the article says.
+    published: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

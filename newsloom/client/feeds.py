@@ -62,7 +62,7 @@ class Feeds:
         choices: dict[str, Any] = {
             "title": title and clean_line(title)[:MAX_TITLE_CHARS],
             "category": category and clean_line(category)[:MAX_TITLE_CHARS],
-            "timezone": timezone if timezone is None else _check_zone(timezone),
+            "timezone": timezone if timezone is None else check_zone(timezone),
             "every": every if every is None else _parse_interval(every),
             "full_text": full_text,
         }
@@ -173,7 +173,7 @@ def _check_address(url: str) -> str:
     return address
 
 
-def _check_zone(name: str) -> str:
+def check_zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
     except (LookupError, ValueError, OSError):

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from newsloom.domain import MAX_STORY_ARTICLES, MAX_STORY_CHARS, Article, ReadyStory, story_id_for
-from newsloom.errors import InputError, TooLargeError
-from newsloom.ingest.records import UniqueIds, read_record
+from newsloom.domain import Article, ReadyStory, story_id_for
+from newsloom.errors import InputError
+from newsloom.ingest.records import UniqueIds, check_story_size, read_record
 
 # A string is always the text itself, never a path or an address.
 Input = str | Mapping[str, Any] | Article | ReadyStory
@@ -32,9 +32,5 @@ def parse_inputs(given: Input | Iterable[Input]) -> list[Article | ReadyStory]:
 
 
 def as_one_story(articles: list[Article]) -> ReadyStory:
-    if len(articles) > MAX_STORY_ARTICLES or sum(len(a.text) for a in articles) > MAX_STORY_CHARS:
-        raise TooLargeError(
-            f"a story holds at most {MAX_STORY_ARTICLES:,} articles and "
-            f"{MAX_STORY_CHARS:,} characters; split it"
-        )
+    check_story_size(articles)
     return ReadyStory(story_id_for(article.id for article in articles), tuple(articles))

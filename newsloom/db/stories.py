@@ -1,9 +1,10 @@
 """Stories as readers see them."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, tuple_
+from sqlalchemy import Connection, Row, Select, or_, select, tuple_
 
 from newsloom.db import codec
 from newsloom.db.paging import number_in, page_of
@@ -15,8 +16,23 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 _TICK = timedelta(microseconds=1)
 _SELECT = select(
     *(StoryRow.id, StoryRow.title, StoryRow.language, StoryRow.articles, StoryRow.sources),
-    *(StoryRow.updated, SummaryRow.content, StoryRow.merged_into),
+    *(
+        StoryRow.updated,
+        StoryRow.published,
+        StoryRow.rank,
+        StoryRow.merged_into,
+        SummaryRow.content,
+    ),
 ).outerjoin(SummaryRow, SummaryRow.number == StoryRow.summary_number)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Each of `words`, in lower case, must be in the summary, the title or a headline."""
+
+    words: tuple[str, ...] = ()
+    language: str | None = None
+    since: datetime | None = None
 
 
 def get(connection: Connection, story: str) -> Story:
@@ -28,36 +44,45 @@ def get(connection: Connection, story: str) -> Story:
     raise NotFoundError(f"there is no story {story!r}")
 
 
-def page(
-    connection: Connection,
-    *,
-    search: str | None = None,
-    language: str | None = None,
-    since: datetime | None = None,
-    cursor: str | None = None,
-    limit: int,
-) -> Page[Story]:
-    """Last changed first. Each word of `search` must be in the title or the summary."""
-    query = _SELECT.where(StoryRow.merged_into.is_(None), StoryRow.articles > 0)
-    for word in (search or "").casefold().split():
-        query = query.where(StoryRow.search_text.contains(word, autoescape=True))
-    if language:
-        query = query.where(StoryRow.language == language)
-    if since:
-        query = query.where(StoryRow.updated >= since)
+def latest(connection: Connection, wanted: Filter, cursor: str | None, limit: int) -> Page[Story]:
+    """Last changed first."""
+    query = _matching(wanted).order_by(StoryRow.updated.desc(), StoryRow.id.desc())
     if cursor:
-        ticks, _, story = cursor.partition(".")
-        place = (_EPOCH + number_in(ticks) * _TICK, story)
-        query = query.where(tuple_(StoryRow.updated, StoryRow.id) < place)
-    query = query.order_by(StoryRow.updated.desc(), StoryRow.id.desc()).limit(limit + 1)
+        ticks, story = _place(cursor)
+        query = query.where(tuple_(StoryRow.updated, StoryRow.id) < (_EPOCH + ticks * _TICK, story))
+    rows = connection.execute(query.limit(limit + 1)).all()
     return page_of(
-        connection.execute(query).all(),
-        limit,
-        _to_story,
-        lambda row: f"{(row.updated - _EPOCH) // _TICK}.{row.id}",
+        rows, limit, _to_story, lambda row: f"{(row.updated - _EPOCH) // _TICK}.{row.id}"
     )
+
+
+def top(connection: Connection, wanted: Filter, cursor: str | None, limit: int) -> Page[Story]:
+    """Highest rank first."""
+    query = _matching(wanted).order_by(StoryRow.rank.desc(), StoryRow.id.desc())
+    if cursor:
+        query = query.where(tuple_(StoryRow.rank, StoryRow.id) < _place(cursor))
+    rows = connection.execute(query.limit(limit + 1)).all()
+    return page_of(rows, limit, _to_story, lambda row: f"{row.rank}.{row.id}")
+
+
+def _matching(wanted: Filter) -> Select[Any]:
+    query = _SELECT.where(StoryRow.articles > 0)
+    for word in wanted.words:
+        searched = (StoryRow.search_text, StoryRow.headlines)
+        query = query.where(or_(*(text.contains(word, autoescape=True) for text in searched)))
+    if wanted.language:
+        query = query.where(StoryRow.language == wanted.language)
+    if wanted.since:
+        query = query.where(StoryRow.updated >= wanted.since)
+    return query
+
+
+def _place(cursor: str) -> tuple[int, str]:
+    number, _, story = cursor.partition(".")
+    return number_in(number), story
 
 
 def _to_story(row: Row[Any]) -> Story:
     summary = codec.decode(Summary, row.content) if row.content else None
-    return Story(row.id, row.title, row.language, row.articles, row.sources, row.updated, summary)
+    counts = row.articles, row.sources
+    return Story(row.id, row.title, row.language, *counts, row.updated, summary, row.published)

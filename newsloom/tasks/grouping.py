@@ -1,31 +1,101 @@
 """Loose articles become stories, and each story that changed gets a job."""
 
+import time
+from collections.abc import Iterable, Sequence
+
 from sqlalchemy import Connection
 
-from newsloom.db import articles, intake, jobs, members
+from newsloom.client.archive import Changes, SqlArchive, founding_id, membership
+from newsloom.db import arrivals, articles, grouping, grouping_turn, intake, jobs, leases, members
 from newsloom.db.leases import Claim
 from newsloom.db.members import Membership
-from newsloom.domain import Ticket, story_id_for
-from newsloom.models.stories import group_articles
-from newsloom.tasks.leased import Store
+from newsloom.domain import Ticket
+from newsloom.models.stories.archive import Report, place, read_reports
+from newsloom.models.text.draft import in_reading_order
+from newsloom.tasks.leased import Store, time_limit
 from newsloom.tasks.workshop import Workshop
+
+_TURN_POLL_SECONDS = 0.02
+# A command's own worker has its whole burst queued already, and a put-off job goes behind that.
+_COMMAND_DELAY_SECONDS = 0.001
 
 
 def group(workshop: Workshop, claim: Claim) -> Store:
-    loose = workshop.backend.database.read(articles.load, claim.payload["revisions"])
-    stories = [
-        Membership(
-            story_id_for(article.id for article in story),
-            tuple(map(articles.revision_of, story)),
-            sources=len({article.text for article in story}),
-        )
-        for story in group_articles(loose, workshop.pipeline.runtime)
-    ]
+    return (_join_archive if claim.payload["live"] else _group_alone)(workshop, claim)
+
+
+def _group_alone(workshop: Workshop, claim: Claim) -> Store:
+    reports = _read(workshop, claim.payload["revisions"])
+    revisions = {report.id: revision for revision, report in reports.items()}
+    groups = place(list(reports.values()))
+    stories = [membership(founding_id(each), each, revisions) for each in groups]
 
     def store(connection: Connection) -> list[Ticket]:
-        saved = members.save(connection, stories, live=claim.payload["live"])
-        accepted = intake.add_summaries(connection, saved, intake.Order.from_payload(claim.payload))
+        accepted = _summarise(connection, claim, members.save(connection, stories, live=False))
         jobs.set_result(connection, claim.job, {"jobs": accepted.jobs})
         return accepted.tickets
 
     return store
+
+
+def _join_archive(workshop: Workshop, claim: Claim) -> Store:
+    """Workers read their articles side by side, and take turns only to decide.
+
+    The stories are stored before the job ends, so that the next turn sees them. A job that runs
+    again finds its articles in place, and changes nothing.
+    """
+    database, given = workshop.backend.database, claim.payload["revisions"]
+    delay = _COMMAND_DELAY_SECONDS if workshop.private else workshop.settings.burst_seconds
+
+    def store(connection: Connection, changes: Changes, kept: list[str]) -> list[Ticket] | None:
+        if not grouping_turn.end(connection, claim):
+            return None
+        stories = changes.store(connection)
+        settled = {*changes.merges, *(each.story for each in stories)}
+        stories += members.current(connection, [story for story in kept if story not in settled])
+        accepted = _summarise(connection, claim, stories, 0 if claim.interactive else delay)
+        leases.report(connection, claim, {"jobs": accepted.jobs})
+        return accepted.tickets
+
+    reports = _read(workshop, database.read(_unplaced, given)[0].values())
+    while True:
+        while not (database.read(grouping_turn.is_free) and database.write(_take_turn, claim)):
+            time.sleep(_TURN_POLL_SECONDS)
+        with time_limit(workshop.settings.stage_seconds):
+            wanted, kept = database.read(_unplaced, given)
+            reports |= _read(workshop, set(wanted.values()) - set(reports))
+            archive = SqlArchive(database)
+            arrived = [
+                each for revision, each in reports.items() if wanted.get(each.id) == revision
+            ]
+            changes = archive.changes(place(arrived, archive), wanted)
+        if (tickets := database.write(store, changes, kept)) is not None:
+            return lambda _: tickets
+
+
+def _read(workshop: Workshop, revisions: Iterable[str]) -> dict[str, Report]:
+    """By revision, in reading order."""
+    loose = in_reading_order(workshop.backend.database.read(articles.load, list(revisions)))
+    reports = read_reports(loose, workshop.pipeline.runtime)
+    return dict(zip(map(articles.revision_of, loose), reports, strict=True))
+
+
+def _unplaced(connection: Connection, given: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """The latest revisions that no story holds yet, by article id; and the stories of the rest."""
+    latest = arrivals.latest(connection, given)
+    found = grouping.whereabouts(connection, latest)
+    placed = {id: story for id, (story, revision) in found.items() if revision == latest[id]}
+    wanted = {id: revision for id, revision in latest.items() if id not in placed}
+    return wanted, sorted(set(placed.values()))
+
+
+def _take_turn(connection: Connection, claim: Claim) -> bool:
+    leases.report(connection, claim, {})  # A job that was cancelled while it waited stops here.
+    return grouping_turn.take(connection, claim)
+
+
+def _summarise(
+    connection: Connection, claim: Claim, stories: Sequence[Membership], delay: float = 0
+) -> intake.Accepted:
+    order = intake.Order.from_payload(claim.payload)
+    return intake.add_summaries(connection, stories, order, delay=delay)

@@ -79,3 +79,7 @@ def reports(*events, published=None):
         for event in events
         for number, (title, text) in enumerate(each.split("\n") for each in EVENTS[event])
     ]
+
+
+def by_event(*events):
+    return sorted([article.id for article in reports(event)] for event in events)

@@ -12,17 +12,13 @@ from newsloom.models.stories import group_articles, profile
 from newsloom.models.stories.merging import Merger
 from newsloom.models.stories.reading import profile_articles
 from tests.cases import CASES
-from tests.stories.news import EVENTS, reports
+from tests.stories.news import EVENTS, by_event, reports
 
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)
 
 
 def grouped(articles, runtime):
     return sorted(sorted(a.id for a in story) for story in group_articles(articles, runtime))
-
-
-def by_event(*events):
-    return sorted([article.id for article in reports(event)] for event in events)
 
 
 def test_a_paraphrase_joins_and_other_news_of_the_same_place_does_not(runtime):

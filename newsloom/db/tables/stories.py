@@ -24,7 +24,7 @@ class ArticleRow(Base):
 
 class StoryRow(Base):
     __tablename__ = "stories"
-    __table_args__ = (Index(None, "updated", "id"),)
+    __table_args__ = (Index(None, "updated", "id"), Index(None, "rank", "id"))
 
     id: Mapped[str] = mapped_column(primary_key=True)
     # A live story takes in articles as they arrive. Any other holds what its producer gave.
@@ -36,6 +36,11 @@ class StoryRow(Base):
     articles: Mapped[int]
     sources: Mapped[int]
     updated: Mapped[datetime]
+    # When its newest article appeared, and its place on a front page; see `members.rank_of`.
+    published: Mapped[datetime | None]
+    rank: Mapped[int] = mapped_column(default=0)
+    # Its articles' latest headlines, in lower case, for searching.
+    headlines: Mapped[str] = mapped_column(default="")
     # Its current summary, the version that this describes, and what it says.
     summary_number: Mapped[int | None]
     summary_version: Mapped[int] = mapped_column(default=0)
@@ -49,6 +54,8 @@ class MemberRow(Base):
 
     story_id: Mapped[str] = mapped_column(primary_key=True)
     revision: Mapped[str] = mapped_column(primary_key=True, index=True)
+    # The id of the story's article that this one is a near-duplicate of.
+    copy_of: Mapped[str | None]
 
 
 class SummaryRow(Base):

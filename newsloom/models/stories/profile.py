@@ -10,6 +10,7 @@ from newsloom.domain import MAX_STORY_ARTICLES, MAX_STORY_CHARS
 
 WORD, NAME = 0, 1
 KEYS = 20
+SECONDS_A_DAY = 86_400
 _STORY_TERMS = 300
 _MEANING_SHARE = 0.35
 # Likeness halves over this many days between two stories.
@@ -17,6 +18,8 @@ _HALVING_DAYS = 90
 _MOST_DAYS_APART = 180
 _REPRINT_WORDS = 0.85
 _REPRINT_NAMES = 0.9
+# Unrelated news stays under this, and a headline with its full text over it.
+_REWORDING_LINK = 0.2
 
 
 class Likeness(NamedTuple):
@@ -105,6 +108,12 @@ def is_reprint(a: Profile, b: Profile) -> bool:
     )
 
 
+def is_rewording(before: Profile, after: Profile) -> bool:
+    """Whether two versions of an article tell of the same thing, whatever their dates."""
+    alike = link(replace(before, days=None), after)
+    return before.language == after.language and alike >= _REWORDING_LINK
+
+
 def fit_together(a: Profile, b: Profile) -> bool:
     """What no likeness overrides: one language, one season, and a size that can be summarised."""
     return (
@@ -115,14 +124,19 @@ def fit_together(a: Profile, b: Profile) -> bool:
     )
 
 
-def merge(a: Profile, b: Profile) -> Profile:
+def covering(a: Profile, b: Profile) -> Profile:
+    """`a`, with the days and the size of both."""
     days = [*(a.days or ()), *(b.days or ())]
-    both = replace(
+    return replace(
         a,
         days=(min(days), max(days)) if days else None,
         chars=a.chars + b.chars,
         articles=a.articles + b.articles,
     )
+
+
+def merge(a: Profile, b: Profile) -> Profile:
+    both = covering(a, b)
     # Wire copy would make a story look so tight that no independent report could join it.
     if a.reports == b.reports == 1 and is_reprint(a, b):
         return both

@@ -10,7 +10,7 @@ import numpy as np
 from newsloom.domain import Article
 from newsloom.models.encoding import Encoder
 from newsloom.models.runtime import Runtime
-from newsloom.models.stories.profile import NAME, WORD, Profile
+from newsloom.models.stories.profile import NAME, SECONDS_A_DAY, WORD, Profile
 from newsloom.models.stories.terms import term_id, weigh_terms
 from newsloom.models.text.furniture import dateline_length
 from newsloom.models.text.language import detect_language
@@ -22,7 +22,6 @@ _TITLE_CHARS = 300
 _ENCODED_CHARS = 200
 _ARTICLE_TERMS = 100
 _ARTICLES_AT_ONCE = 512
-_SECONDS_A_DAY = 86_400
 _UNRELATED_NEWS = {
     "en": (
         "The central bank left interest rates unchanged on Tuesday, citing slower inflation.",
@@ -58,7 +57,7 @@ def profile_articles(articles: Sequence[Article], runtime: Runtime) -> list[Prof
         for (i, (title, body)), meaning in zip(texts.items(), meanings, strict=True):
             terms, weights, name_share = _term_vectors(title, body, language)
             published = articles[i].published
-            day = published.timestamp() / _SECONDS_A_DAY if published else None
+            day = published.timestamp() / SECONDS_A_DAY if published else None
             profiles[i] = Profile(
                 language=language,
                 terms=terms,

@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "arrivals",
+        sa.Column("article_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Text(), nullable=False),
+        sa.Column("edition", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("article_id", name=op.f("pk_arrivals")),
+    )
+    op.create_table(
         "articles",
         sa.Column("revision", sa.Text(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -84,6 +91,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_feeds_due"), "feeds", ["due"], unique=False)
     op.create_index(op.f("ix_feeds_host"), "feeds", ["host"], unique=False)
     op.create_table(
+        "grouping_turn",
+        sa.Column("job_id", sa.Text(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("job_id", name=op.f("pk_grouping_turn")),
+    )
+    op.create_table(
         "jobs",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -122,9 +135,20 @@ def upgrade() -> None:
         "members",
         sa.Column("story_id", sa.Text(), nullable=False),
         sa.Column("revision", sa.Text(), nullable=False),
+        sa.Column("copy_of", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("story_id", "revision", name=op.f("pk_members")),
     )
     op.create_index(op.f("ix_members_revision"), "members", ["revision"], unique=False)
+    op.create_table(
+        "placements",
+        sa.Column("article_id", sa.Text(), nullable=False),
+        sa.Column("story_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Text(), nullable=False),
+        sa.Column("sketch", sa.LargeBinary(), nullable=False),
+        sa.Column("profile", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("article_id", name=op.f("pk_placements")),
+    )
+    op.create_index(op.f("ix_placements_story_id"), "placements", ["story_id"], unique=False)
     op.create_table(
         "requests",
         sa.Column("key", sa.Text(), nullable=False),
@@ -132,6 +156,16 @@ def upgrade() -> None:
         sa.Column("created", sa.DateTime(timezone=True), nullable=False),
         sa.Column("job_ids", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_requests")),
+    )
+    op.create_table(
+        "schedules",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("cron", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("plan", sa.Text(), nullable=False),
+        sa.Column("created", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("due", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_schedules")),
     )
     op.create_table(
         "stories",
@@ -143,6 +177,9 @@ def upgrade() -> None:
         sa.Column("articles", sa.BigInteger(), nullable=False),
         sa.Column("sources", sa.BigInteger(), nullable=False),
         sa.Column("updated", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("published", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("rank", sa.BigInteger(), nullable=False),
+        sa.Column("headlines", sa.Text(), nullable=False),
         sa.Column("summary_number", sa.BigInteger(), nullable=True),
         sa.Column("summary_version", sa.BigInteger(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
@@ -151,7 +188,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_stories")),
     )
     op.create_index(op.f("ix_stories_merged_into"), "stories", ["merged_into"], unique=False)
+    op.create_index(op.f("ix_stories_rank_id"), "stories", ["rank", "id"], unique=False)
     op.create_index(op.f("ix_stories_updated_id"), "stories", ["updated", "id"], unique=False)
+    op.create_table(
+        "story_keys",
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("moment", sa.BigInteger(), nullable=False),
+        sa.Column("story_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", "moment", "story_id", name=op.f("pk_story_keys")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "story_profiles",
+        sa.Column("story_id", sa.Text(), nullable=False),
+        sa.Column("moment", sa.BigInteger(), nullable=False),
+        sa.Column("keys", sa.JSON(), nullable=False),
+        sa.Column("profile", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("story_id", name=op.f("pk_story_profiles")),
+    )
     op.create_table(
         "summaries",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -166,6 +220,46 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_summaries_story_id_number"), "summaries", ["story_id", "number"], unique=False
+    )
+    op.create_table(
+        "training_chunks",
+        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("created", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("blob", "position", name=op.f("pk_training_chunks")),
+    )
+    op.create_index(op.f("ix_training_chunks_run_id"), "training_chunks", ["run_id"], unique=False)
+    op.create_table(
+        "training_runs",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=False),
+        sa.Column("plan", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("schedule", sa.Text(), nullable=True),
+        sa.Column("created", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("records", sa.Text(), nullable=True),
+        sa.Column("checkpoint", sa.Text(), nullable=True),
+        sa.Column("newest", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("slot", sa.Text(), nullable=True),
+        sa.Column("token", sa.Text(), nullable=True),
+        sa.Column("pins", sa.JSON(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("version", sa.Text(), nullable=True),
+        sa.Column("finished", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_training_runs")),
+        sa.UniqueConstraint("id", name=op.f("uq_training_runs_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_training_runs_request"), "training_runs", ["request"], unique=False)
+    op.create_index(
+        op.f("ix_training_runs_schedule_number"),
+        "training_runs",
+        ["schedule", "number"],
+        unique=False,
     )
     op.create_table(
         "workers",

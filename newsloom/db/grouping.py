@@ -1,0 +1,187 @@
+"""The live stories' index. Profiles and sketches are bytes here; `models.stories` reads them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    delete,
+    insert,
+    literal_column,
+    select,
+    union_all,
+    update,
+)
+
+from newsloom.db import grouping_turn
+from newsloom.db.portable import batches, upsert
+from newsloom.db.tables.grouping import ArrivalRow, PlacementRow, StoryKeyRow, StoryProfileRow
+from newsloom.db.tables.stories import ArticleRow, StoryRow
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    article_id: str
+    story_id: str
+    revision: str
+    sketch: bytes
+    profile: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Byline:
+    title: str
+    published: datetime | None
+    url: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class IndexEntry:
+    story_id: str
+    moment: int
+    keys: list[int]
+    profile: bytes
+
+
+def whereabouts(connection: Connection, article_ids: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """The story and the revision of each of these articles that is in a live story."""
+    query = select(PlacementRow.article_id, PlacementRow.story_id, PlacementRow.revision)
+    return {
+        article: (story, revision)
+        for batch in batches(article_ids)
+        for article, story, revision in connection.execute(
+            query.where(PlacementRow.article_id.in_(batch))
+        )
+    }
+
+
+def placements(connection: Connection, stories: Iterable[str]) -> list[tuple[Placement, Byline]]:
+    query = select(
+        *(PlacementRow.article_id, PlacementRow.story_id, PlacementRow.revision),
+        *(PlacementRow.sketch, PlacementRow.profile),
+        *(ArticleRow.title, ArticleRow.published, ArticleRow.url),
+    ).join(ArticleRow, ArticleRow.revision == PlacementRow.revision)
+    return [
+        (Placement(*row[:5]), Byline(*row[5:]))
+        for batch in batches(stories)
+        for row in connection.execute(query.where(PlacementRow.story_id.in_(batch)))
+    ]
+
+
+def postings(
+    connection: Connection, keys: Sequence[int], moment: int, most: int
+) -> list[list[str]]:
+    """For each key, the stories that have it: the `most` nearest on either side of `moment`."""
+    values = {f"key{place}": key for place, key in enumerate(keys)}
+    found = defaultdict(list)
+    for key, story in connection.execute(_lookup(len(keys), most), values | {"moment": moment}):
+        found[key].append(story)
+    return [sorted(found[key]) for key in keys]
+
+
+def profiles(connection: Connection, stories: Iterable[str]) -> dict[str, bytes]:
+    query = select(StoryProfileRow.story_id, StoryProfileRow.profile)
+    return {
+        story: profile
+        for batch in batches(stories)
+        for story, profile in connection.execute(query.where(StoryProfileRow.story_id.in_(batch)))
+    }
+
+
+def taken_ids(connection: Connection, wanted: Iterable[str]) -> set[str]:
+    """Those that a live story has, or had before it was merged."""
+    return {
+        story
+        for batch in batches(wanted)
+        for story in connection.scalars(
+            select(StoryRow.id).where(StoryRow.id.in_(batch), StoryRow.live)
+        )
+    }
+
+
+def place(connection: Connection, arrived: Sequence[Placement]) -> None:
+    if arrived:
+        statement = upsert(connection, PlacementRow)
+        replaced = ("story_id", "revision", "sketch", "profile")
+        statement = statement.on_conflict_do_update(
+            index_elements=[PlacementRow.article_id],
+            set_={name: statement.excluded[name] for name in replaced},
+        )
+        connection.execute(statement, list(map(asdict, arrived)))
+
+
+def move(connection: Connection, merges: Mapping[str, str]) -> None:
+    """Give the articles of each story in `merges` to the story that it maps to."""
+    _unindex(connection, merges)
+    for story, survivor in merges.items():
+        ours = update(PlacementRow).where(PlacementRow.story_id == story)
+        connection.execute(ours.values(story_id=survivor))
+
+
+def index(connection: Connection, entries: Sequence[IndexEntry]) -> None:
+    if not entries:
+        return
+    _unindex(connection, [entry.story_id for entry in entries])
+    connection.execute(insert(StoryProfileRow), list(map(asdict, entries)))
+    connection.execute(insert(StoryKeyRow), _key_rows(entries))
+
+
+def forget_stories(connection: Connection, stories: Collection[str]) -> None:
+    """No later article joins these stories, and one of their own that comes again is new."""
+    grouping_turn.revoke(connection)
+    _unindex(connection, stories)
+    for batch in batches(stories):
+        theirs = PlacementRow.story_id.in_(batch)
+        # An edit that still waits for its job keeps its row.
+        settled = select(PlacementRow.article_id).where(theirs)
+        connection.execute(
+            delete(ArrivalRow).where(
+                ArrivalRow.article_id.in_(settled),
+                ArrivalRow.revision.in_(select(PlacementRow.revision).where(theirs)),
+            )
+        )
+        connection.execute(delete(PlacementRow).where(theirs))
+
+
+def _unindex(connection: Connection, stories: Iterable[str]) -> None:
+    columns = (StoryProfileRow.story_id, StoryProfileRow.moment, StoryProfileRow.keys)
+    one_key = delete(StoryKeyRow).where(
+        *(column == bindparam(column.key) for column in StoryKeyRow.__table__.columns)
+    )
+    for batch in batches(stories):
+        theirs = delete(StoryProfileRow).where(StoryProfileRow.story_id.in_(batch))
+        if keys := _key_rows(connection.execute(theirs.returning(*columns))):
+            connection.execute(one_key, keys)
+
+
+def _key_rows(entries: Iterable[Any]) -> list[dict[str, Any]]:
+    return [
+        {"key": key, "moment": entry.moment, "story_id": entry.story_id}
+        for entry in entries
+        for key in entry.keys
+    ]
+
+
+@cache
+def _lookup(keys: int, most: int) -> Any:
+    """Two short walks along the primary key for each key, in one round trip."""
+    moment, story = StoryKeyRow.moment, StoryKeyRow.story_id
+    sides = (
+        (moment <= bindparam("moment"), (moment.desc(), story.desc())),
+        (moment > bindparam("moment"), (moment, story)),
+    )
+    walks = (
+        select(StoryKeyRow.key, story)
+        .where(StoryKeyRow.key == bindparam(f"key{place}"), side)
+        .order_by(*order)
+        .limit(literal_column(str(most)))
+        .subquery()
+        for place in range(keys)
+        for side, order in sides
+    )
+    return union_all(*map(select, walks))
