@@ -16,15 +16,20 @@ def revision_of(article: Article) -> str:
 
 
 def store(connection: Connection, articles: Iterable[Article]) -> list[str]:
-    """Return each article's revision. Storing one again changes nothing."""
+    """Return each article's revision. Storing one again only notes when it came."""
     received = now(connection)
     rows = [
         {column.key: getattr(article, column.key) for column in COLUMNS}
-        | {"revision": revision_of(article), "received": received}
+        | {"revision": revision_of(article), "received": received, "submitted": received}
         for article in articles
     ]
     if rows:
-        connection.execute(upsert(connection, ArticleRow).on_conflict_do_nothing(), rows)
+        statement = upsert(connection, ArticleRow).on_conflict_do_update(
+            index_elements=[ArticleRow.revision], set_={"submitted": received}
+        )
+        # Each once and in one order, so that two submissions cannot deadlock on their rows.
+        distinct = {row["revision"]: row for row in rows}
+        connection.execute(statement, [distinct[revision] for revision in sorted(distinct)])
     return [row["revision"] for row in rows]
 
 

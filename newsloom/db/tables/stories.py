@@ -19,6 +19,8 @@ class ArticleRow(Base):
     published: Mapped[datetime | None]
     url: Mapped[str | None]
     received: Mapped[datetime] = mapped_column(index=True)
+    # When it was last submitted. Pruning spares it for as long as a new article.
+    submitted: Mapped[datetime]
     text: Mapped[str]
 
 

@@ -23,6 +23,7 @@ def upgrade() -> None:
         sa.Column("published", sa.DateTime(timezone=True), nullable=True),
         sa.Column("url", sa.Text(), nullable=True),
         sa.Column("received", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("submitted", sa.DateTime(timezone=True), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("revision", name=op.f("pk_articles")),
     )
