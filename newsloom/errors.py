@@ -13,6 +13,10 @@ class TooLargeError(InputError):
     """The input is past a documented limit."""
 
 
+class TooLittleDataError(InputError):
+    """There are too few records to train a candidate, or to judge one."""
+
+
 class NotFoundError(NewsloomError, LookupError):
     """No job, story, feed, schedule or model has the given id."""
 

@@ -1,15 +1,19 @@
 """Immutable artifact versions, and the one in use in each slot."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, func, insert, select
 
 from newsloom.db.portable import lock, now, upsert
 from newsloom.db.tables.artifacts import ActivationRow, ArtifactChunkRow, ArtifactRow
-from newsloom.errors import NotFoundError
+from newsloom.domain import Kind
+from newsloom.errors import ConflictError, NotFoundError
 
-SEED = "seed"
+# Why a version became active.
+SEED, GATE, PROMOTION, ROLLBACK = "seed", "gate", "promotion", "rollback"
 _CHUNK_BYTES = 8 * 2**20
 _LATEST = ActivationRow.number.in_(
     select(func.max(ActivationRow.number)).group_by(ActivationRow.slot)
@@ -17,14 +21,38 @@ _LATEST = ActivationRow.number.in_(
 _ACTIVE = select(ActivationRow.slot, ActivationRow.artifact_id).where(_LATEST)
 
 
+@dataclass(frozen=True)
+class ModelVersion:
+    """`scores` are from its own held-out records. `origin` is shipped, trained or imported."""
+
+    id: str
+    slot: str
+    active: bool
+    origin: str
+    created: datetime
+    size: int
+    checksum: str
+    kind: Kind
+    method: str
+    language: str
+    encoder: str | None
+    settings: dict[str, Any]
+    data: dict[str, Any]
+    scores: dict[str, float]
+
+
+def chunks_of(content: bytes) -> Iterator[bytes]:
+    return (content[at : at + _CHUNK_BYTES] for at in range(0, len(content), _CHUNK_BYTES))
+
+
 def store(connection: Connection, description: Mapping[str, Any], content: bytes) -> None:
     """`description` has the columns id, slot, format, checksum, card and origin."""
     row = {**description, "size": len(content), "created": now(connection)}
     statement = upsert(connection, ArtifactRow).on_conflict_do_nothing().returning(ArtifactRow.id)
     if connection.scalar(statement, row):
-        for position, start in enumerate(range(0, len(content), _CHUNK_BYTES)):
-            chunk = {"artifact_id": row["id"], "content": content[start : start + _CHUNK_BYTES]}
-            connection.execute(insert(ArtifactChunkRow), chunk | {"position": position})
+        for position, chunk in enumerate(chunks_of(content)):
+            piece = {"artifact_id": row["id"], "position": position, "content": chunk}
+            connection.execute(insert(ArtifactChunkRow), piece)
 
 
 def content(connection: Connection, version: str) -> bytes:
@@ -38,15 +66,65 @@ def versions(connection: Connection) -> set[str]:
     return set(connection.scalars(select(ArtifactRow.id)))
 
 
+def catalogue(connection: Connection) -> list[ModelVersion]:
+    """Every version, by slot and then oldest first."""
+    in_use = set(active(connection).values())
+    rows = connection.execute(select(ArtifactRow).order_by(ArtifactRow.slot, ArtifactRow.created))
+    return [
+        ModelVersion(
+            *(row.id, row.slot, row.id in in_use, row.origin, row.created, row.size, row.checksum),
+            **row.card | {"kind": Kind(row.card["kind"])},
+        )
+        for row in rows
+    ]
+
+
 def active(connection: Connection) -> dict[str, str]:
     """The version in use, by slot."""
-    return dict(connection.execute(_ACTIVE).tuples().all())
+    return dict(connection.execute(_ACTIVE).all())
+
+
+def succession(connection: Connection, slot: str) -> list[str]:
+    """The versions that rollbacks would go back through, ending with the active one."""
+    changes = select(ActivationRow.artifact_id, ActivationRow.cause).where(
+        ActivationRow.slot == slot
+    )
+    stack: list[str] = []
+    for version, cause in connection.execute(changes.order_by(ActivationRow.number)):
+        if cause == ROLLBACK:
+            stack.pop()
+        elif stack[-1:] != [version]:
+            stack.append(version)
+    return stack
 
 
 def activate(connection: Connection, slot: str, version: str, cause: str) -> None:
     lock(connection, "activations")
     row = {"slot": slot, "artifact_id": version, "cause": cause, "created": now(connection)}
     connection.execute(insert(ActivationRow), row)
+
+
+def promote(connection: Connection, slot: str, version: str) -> None:
+    """Promoting the active version changes nothing, but keeps an upgrade from replacing it."""
+    lock(connection, "activations")
+    if _last_change(connection, slot) not in [(version, cause) for cause in (GATE, PROMOTION)]:
+        activate(connection, slot, version, PROMOTION)
+
+
+def promote_over(connection: Connection, slot: str, version: str, beaten: list[str]) -> bool:
+    """Promote, unless the active version is no longer one that this was compared with."""
+    lock(connection, "activations")
+    if active(connection).get(slot) not in (None, *beaten):
+        return False
+    activate(connection, slot, version, GATE)
+    return True
+
+
+def roll_back(connection: Connection, slot: str, target: str) -> None:
+    lock(connection, "activations")
+    if succession(connection, slot)[-2:-1] != [target]:
+        raise ConflictError(f"the active version of {slot} has just changed; look again")
+    activate(connection, slot, target, ROLLBACK)
 
 
 def seed(connection: Connection, description: Mapping[str, Any], content: bytes) -> None:
@@ -56,10 +134,7 @@ def seed(connection: Connection, description: Mapping[str, Any], content: bytes)
         return
     store(connection, description, content)
     slot = description["slot"]
-    cause = connection.scalar(
-        select(ActivationRow.cause).where(_LATEST, ActivationRow.slot == slot)
-    )
-    if cause in (None, SEED):
+    if _last_change(connection, slot)[1] == SEED:
         activate(connection, slot, description["id"], SEED)
 
 
@@ -67,3 +142,10 @@ def epoch(connection: Connection) -> int:
     """A number that rises whenever the operator changes a version in use."""
     chosen = select(func.max(ActivationRow.number)).where(ActivationRow.cause != SEED)
     return connection.scalar(chosen) or 0
+
+
+def _last_change(connection: Connection, slot: str) -> tuple[str | None, str]:
+    """The slot's active version and the cause. An empty slot is the package's to fill."""
+    change = select(ActivationRow.artifact_id, ActivationRow.cause)
+    row = connection.execute(change.where(_LATEST, ActivationRow.slot == slot)).first()
+    return (row.artifact_id, row.cause) if row else (None, SEED)
