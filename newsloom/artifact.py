@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 import safetensors.numpy
 
-from newsloom.domain import Kind
+from newsloom.domain import METHODS, TRAINED_LANGUAGES, Kind
 from newsloom.errors import ModelError
 
 FORMAT_VERSION = 1
@@ -68,7 +68,7 @@ class Artifact:
         card, checksum = read_card(BytesIO(content), name)
         try:
             artifact = cls(card, safetensors.numpy.load(content))
-        except (safetensors.SafetensorError, KeyError) as error:
+        except (safetensors.SafetensorError, KeyError, TypeError) as error:
             raise ModelError(f"{name} is corrupt ({error}); export or train it again") from error
         if artifact.checksum != checksum:
             raise ModelError(f"{name} is corrupt (wrong checksum); export or train it again")
@@ -90,8 +90,8 @@ def read_card(file: BinaryIO, name: str) -> tuple[Card, str]:
         header = json.loads(json.loads(file.read(size))["__metadata__"]["newsloom"])
         if header["format"] > FORMAT_VERSION:
             raise ModelError(f"{name} was made by a later Newsloom; upgrade to use it")
-        return Card(**{**header["card"], "kind": Kind(header["card"]["kind"])}), header["checksum"]
-    except (ValueError, KeyError, TypeError) as error:
+        return _checked_card(header["card"]), header["checksum"]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ModelError(f"{name} is corrupt or is not a Newsloom artifact") from error
 
 
@@ -99,3 +99,19 @@ def shipped(kind: Kind, method: str, language: str) -> Artifact | None:
     """The version that comes with the package, if there is one."""
     path = SHIPPED / f"{slot_name(kind, method, language)}.safetensors"
     return Artifact.from_bytes(path.read_bytes(), path.name) if path.exists() else None
+
+
+def _checked_card(fields: dict[str, Any]) -> Card:
+    """The slot becomes a file's name, and the rest goes into SQL and charts."""
+    card = Card(**{**fields, "kind": Kind(fields["kind"])})
+    json.dumps(fields, allow_nan=False, ensure_ascii=False).encode()
+    if not (
+        card.method in METHODS[card.kind]
+        and card.language in TRAINED_LANGUAGES
+        and isinstance(card.encoder, str | None)
+        and isinstance(card.settings, dict)
+        and isinstance(card.data, dict)
+        and all(isinstance(score, int | float) for score in card.scores.values())
+    ):
+        raise ValueError("not a card")
+    return card

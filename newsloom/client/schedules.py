@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from newsloom.client.backend import Backend
-from newsloom.client.feeds import _check_zone as check_zone
+from newsloom.client.feeds import check_zone
 from newsloom.client.training import enqueue, make_plan
 from newsloom.db import schedules
 from newsloom.db.portable import now

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Protocol, cast
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from newsloom.artifact import Artifact
 from newsloom.domain import Kind, Record
-from newsloom.errors import InputError
+from newsloom.errors import TooLittleDataError
 from newsloom.models.runtime import Runtime
 
 HELD_OUT_SHARE = 0.2
@@ -20,6 +21,10 @@ FEWEST_HELD_OUT = 5
 CONFIDENCE = 0.95
 # The array in which an artifact remembers the records it has learned from.
 TRAINED_ON = "trained_on"
+_SIGN_FLIPS = 10_000
+_TEXT_FIELDS = ("text", "sentences", "better", "worse")
+# Long enough that two writers do not arrive at the same one by chance.
+_CLAUSE = re.compile(r"[^.!?\n。！？]{20,}")
 
 _TRAINERS = {
     Kind.EXTRACTION: "newsloom.models.extraction.training",
@@ -47,6 +52,8 @@ class TrainingRun:
     # What `save` was last given, when the run resumes.
     checkpoint: dict[str, np.ndarray] | None = None
     save: Callable[[dict[str, np.ndarray]], None] = lambda arrays: None
+    # The active version of its own kind is then only the candidate's rival.
+    from_scratch: bool = False
 
 
 class Trainer(Protocol):
@@ -76,63 +83,120 @@ class Verdict:
 def train(records: Iterable[Record], run: TrainingRun) -> Verdict:
     """Fit a candidate, and compare it with the active version on records new to both."""
     trainer = cast(Trainer, import_module(_TRAINERS[run.kind]))
-    usable = {
-        fingerprint(record): record
+    usable = _distinct(
+        record
         for record in records
         if record.get("split") != "test" and trainer.usable(record, run.language)
-    }
+    )
     if len(usable) < trainer.FEWEST_RECORDS:
-        raise InputError(
+        raise TooLittleDataError(
             f"too little data to train {run.kind} for {run.language!r}: {len(usable)} usable "
             f"records, and at least {trainer.FEWEST_RECORDS} are needed"
         )
     active = run.active.get(run.kind)
     seen = set(active.arrays[TRAINED_ON].tolist()) if active else set()
     held_out = sorted(usable.keys() - seen)[: min(MOST_HELD_OUT, int(len(usable) * HELD_OUT_SHARE))]
-    if len(held_out) < FEWEST_HELD_OUT:
-        raise InputError(
-            f"too little new data to judge a candidate: the active version was trained on all but "
-            f"{len(held_out)} of these records"
-        )
     learned = sorted(usable.keys() - set(held_out))
-    fitted = trainer.fit([usable[key] for key in learned], run)
+    lessons, trial = [usable[key] for key in learned], [usable[key] for key in held_out]
+    fair = _without_copies(trial, lessons)
+    if active and len(fair) < FEWEST_HELD_OUT:
+        raise TooLittleDataError(
+            f"too little new data to judge a candidate: {FEWEST_HELD_OUT} held-out records are "
+            f"needed, and all but {len(fair)} are copies or were learned by the active version"
+        )
+    others = {kind: each for kind, each in run.active.items() if kind != run.kind}
+    fitted = trainer.fit(lessons, replace(run, active=others) if run.from_scratch else run)
 
     run.report(1.0, "scoring on held-out records")
-    trial = [usable[key] for key in held_out]
     scores = trainer.score(fitted, trial, run)
-    rival = trainer.score(active, trial, run) if active else {}
-    # A candidate may have started from the active weights, so it inherits what they have seen.
-    memory = np.array(sorted(seen.union(learned)), dtype=np.uint32)
+    # A candidate that started from the active weights inherits what they have seen.
+    memory = np.array(learned if run.from_scratch else sorted(seen.union(learned)), np.uint32)
     candidate = Artifact(fitted.card, {**fitted.arrays, TRAINED_ON: memory}).with_card(
         settings={**fitted.card.settings, "seed": run.seed},
         data={**fitted.card.data, "records": len(learned), "held_out": len(held_out)},
         scores=_means(scores),
     )
-    passed, reason = judge(scores, rival) if active else (True, "no version was active")
+    if active is None:
+        return Verdict(candidate, True, "no version was active", {})
+    rival = trainer.score(active, trial, run)
+    passed, reason = judge(
+        *(
+            {name: [each[n] for n in fair] for name, each in side.items()}
+            for side in (scores, rival)
+        )
+    )
     return Verdict(candidate, passed, reason, _means(rival))
 
 
 def judge(
     candidate: Mapping[str, Sequence[float]], active: Mapping[str, Sequence[float]]
 ) -> tuple[bool, str]:
-    """Pass a candidate that is better beyond noise, by a paired bootstrap, and no less faithful."""
-    if "faithfulness" in candidate:
-        new, old = np.mean(candidate["faithfulness"]), np.mean(active["faithfulness"])
-        if not new >= old:
-            return False, f"less faithful: {new:.3f} against {old:.3f}"
+    """Pass a candidate that is better beyond noise, and no less faithful.
+
+    Were the two equally good, each record's gain could as well have been a loss. So the mean gain
+    must exceed nearly all those that random signs give. Unlike a bootstrap, this permutation test
+    keeps its confidence on a handful of records.
+    """
+
+    def figures(name: str) -> str:
+        new, old = np.mean(candidate[name]), np.mean(active[name])
+        return f"{new:.3f} against {old:.3f} on {len(active[name])} held-out records"
+
+    name = "faithfulness"
+    if name in candidate and not np.mean(candidate[name]) >= np.mean(active[name]):
+        return False, f"less faithful: {figures(name)}"
     gains = np.subtract(candidate["quality"], active["quality"])
-    resampled = np.random.default_rng(0).choice(gains, (2000, len(gains))).mean(axis=1)
-    figures = f"{np.mean(candidate['quality']):.3f} against {np.mean(active['quality']):.3f}"
-    if np.quantile(resampled, 1 - CONFIDENCE) > 0:
-        return True, f"better beyond noise: {figures}"
-    return False, f"not better beyond noise: {figures}"
+    flipped = np.random.default_rng(0).integers(2, size=(_SIGN_FLIPS, len(gains)), dtype=bool)
+    # Flipping lowers the mean exactly when the flipped gains add up to more than nothing.
+    if np.mean(flipped @ gains > 1e-9) >= CONFIDENCE:
+        return True, f"better beyond noise: {figures('quality')}"
+    return False, f"not better beyond noise: {figures('quality')}"
 
 
 def fingerprint(record: Record) -> int:
     """A hash of the record's text, whatever its id, its other fields or its place in the file."""
-    parts = [record.get(name) for name in ("text", "sentences", "better", "worse")]
-    parts += sorted(document["text"] for document in record.get("documents", ()))
+    parts = [record.get(name) for name in _TEXT_FIELDS] + sorted(_document_texts(record))
     return int.from_bytes(hashlib.blake2b(json.dumps(parts).encode(), digest_size=4).digest())
+
+
+def text_of(record: Record) -> str:
+    """All the text of a record of any kind."""
+    fields = [record.get(name) for name in _TEXT_FIELDS]
+    parts = [part for each in fields for part in (each if isinstance(each, list) else [each])]
+    return "\n".join([*(part for part in parts if isinstance(part, str)), *_document_texts(record)])
+
+
+def _document_texts(record: Record) -> Iterator[str]:
+    documents = record.get("documents")
+    for document in documents if isinstance(documents, list | tuple) else ():
+        if isinstance(document, Mapping) and isinstance(document.get("text"), str):
+            yield document["text"]
+
+
+def _distinct(records: Iterable[Record]) -> dict[int, Record]:
+    """One record for each text, and the same one in whatever order they come."""
+    found: dict[int, Record] = {}
+    for record in records:
+        key = fingerprint(record)
+        if key in found:
+            record = max(found[key], record, key=lambda each: json.dumps(each, sort_keys=True))
+        found[key] = record
+    return found
+
+
+def _without_copies(trial: Sequence[Record], lessons: Sequence[Record]) -> list[int]:
+    """The indices of the trial records that are not mostly the lessons' text over again.
+
+    News is reprinted and edited, and a candidate must not pass for knowing such a copy by heart.
+    """
+    clauses = [_clauses(record) for record in trial]
+    wanted = set().union(*clauses)
+    learned = {clause for record in lessons for clause in _clauses(record) & wanted}
+    return [index for index, own in enumerate(clauses) if 2 * len(own & learned) <= len(own)]
+
+
+def _clauses(record: Record) -> set[str]:
+    return {" ".join(each.split()) for each in _CLAUSE.findall(text_of(record).lower())}
 
 
 def _means(scores: Mapping[str, Sequence[float]]) -> dict[str, float]:

@@ -7,6 +7,7 @@ from newsloom.domain import Article, Kind, Options
 from newsloom.errors import ModelError
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.runtime import Runtime
+from newsloom.models.training import TRAINED_ON
 
 _SAMPLES = {
     "en": (
@@ -25,6 +26,8 @@ def try_out(artifact: Artifact, runtime: Runtime, name: str) -> None:
     card, sentences = artifact.card, list(_SAMPLES[artifact.card.language])
     pipeline = Pipeline(runtime, FixedRegistry(artifact))
     try:
+        if TRAINED_ON not in artifact.arrays:
+            raise ValueError("it does not say what it was trained on, which the gate must know")
         if any(np.isnan(array).any() for array in artifact.arrays.values()):
             raise ValueError("some weights are not numbers")
         if card.kind is Kind.EXTRACTION:

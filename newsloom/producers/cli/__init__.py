@@ -8,10 +8,22 @@ import typer
 
 from newsloom import __version__
 from newsloom.errors import NewsloomError
-from newsloom.producers.cli import feeds, jobs, running, sentences, stories, summarize
+from newsloom.producers.cli import (
+    feeds,
+    jobs,
+    models,
+    running,
+    schedule,
+    sentences,
+    stories,
+    summarize,
+    tokens,
+)
 from newsloom.producers.cli.evaluate import evaluate
+from newsloom.producers.cli.prune import prune
 from newsloom.producers.cli.status import health, status
 from newsloom.producers.cli.terminal import complain, log_plainly
+from newsloom.producers.cli.train import train
 
 app = typer.Typer(
     help="Short, sourced summaries of news stories, in English and Chinese.",
@@ -26,15 +38,21 @@ app.command()(summarize.submit)
 app.command()(sentences.fuse)
 app.command()(sentences.coherence)
 app.command()(evaluate)
+app.command()(train)
 app.command()(running.up)
+app.command()(running.serve)
 app.command()(running.worker)
 app.command()(running.scheduler)
 app.command()(running.flower)
 app.command()(status)
 app.command()(health)
+app.command()(prune)
 app.add_typer(feeds.app, name="feeds")
 app.add_typer(jobs.app, name="jobs")
+app.add_typer(models.app, name="models")
+app.add_typer(schedule.app, name="schedule")
 app.add_typer(stories.app, name="stories")
+app.add_typer(tokens.app, name="tokens")
 
 
 def _show_version(wanted: bool) -> None:
