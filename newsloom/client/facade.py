@@ -1,6 +1,7 @@
 """One object that reaches every subject."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,6 +10,7 @@ from newsloom.client.inputs import Input, parse_inputs
 from newsloom.client.jobs import Jobs
 from newsloom.client.stories import Stories
 from newsloom.client.submission import submit
+from newsloom.client.tokens import Tokens
 from newsloom.client.waiting import Waiter
 from newsloom.domain import Grouping, Job, Options, Summary
 from newsloom.errors import InputError, JobError
@@ -17,6 +19,7 @@ from newsloom.settings import Settings, load_settings
 if TYPE_CHECKING:
     from newsloom.client.feeds import Feeds
     from newsloom.client.models import Models
+    from newsloom.client.pruning import Pruned
     from newsloom.client.schedules import Schedules
     from newsloom.client.status import Status
     from newsloom.client.training import Training
@@ -33,6 +36,7 @@ class Client:
         self.backend = Backend(settings or load_settings(**overrides))
         self.jobs = Jobs(self.backend)
         self.stories = Stories(self.backend)
+        self.tokens = Tokens(self.backend)
 
     def submit(
         self,
@@ -108,11 +112,20 @@ class Client:
 
         return self.backend.database.read(hourly)
 
-    def check_health(self, worker_on: str | None = None) -> None:
-        """Raise `UnavailableError` unless the servers answer, and that host has a worker."""
+    def check_health(self, *, broker: bool = False, worker_on: str | None = None) -> None:
+        """Raise `UnavailableError` unless the database answers, which is all that submitting needs.
+
+        If asked, the `broker` must answer too, and the host `worker_on` must have a worker.
+        """
         from newsloom.client.status import check_health
 
-        check_health(self.backend, worker_on)
+        check_health(self.backend, broker=broker, host=worker_on)
+
+    def prune(self, keep: timedelta, *, failed: bool = False, dry_run: bool = False) -> "Pruned":
+        """Delete what is older than `keep` and no longer needed; `failed` jobs only if asked."""
+        from newsloom.client.pruning import prune
+
+        return prune(self.backend.database, keep, failed=failed, dry_run=dry_run)
 
     def close(self) -> None:
         self.backend.close()

@@ -1,4 +1,4 @@
-"""The commands that stay in the foreground: `up`, `worker`, `scheduler` and `flower`."""
+"""The commands that stay in the foreground: `up`, `serve`, `worker`, `scheduler` and `flower`."""
 
 import socket
 from typing import TYPE_CHECKING, Annotated
@@ -7,15 +7,18 @@ import typer
 
 from newsloom.domain import Step
 from newsloom.errors import ConfigurationError
+from newsloom.producers.cli.tokens import sign_in_link
 
 if TYPE_CHECKING:
     from newsloom.settings import Settings
     from newsloom.workers.lanes import Lane
 
 LOOPBACK = "127.0.0.1"
+API_PORT = 8000
 FLOWER_PORT = 5555
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65_535, help="0 picks a free one.")]
+Public = Annotated[bool, typer.Option("--public", help="Let anyone read without a token.")]
 Gpus = Annotated[str | None, typer.Option(help='One worker for each of these: "0,1" or "all".')]
 Concurrency = Annotated[
     int | None, typer.Option(min=1, help="CPU processes.  [default: one for each core]")
@@ -23,11 +26,12 @@ Concurrency = Annotated[
 
 
 def up(
-    port: Port = 8000,
+    port: Port = API_PORT,
     flower_port: Port = FLOWER_PORT,
     host: Annotated[
         str, typer.Option(help="The API's address. Flower stays on loopback.")
     ] = LOOPBACK,
+    public: Public = False,
     gpus: Gpus = None,
     concurrency: Concurrency = None,
 ) -> None:
@@ -41,19 +45,46 @@ def up(
     lanes = _lanes(settings, None, gpus, concurrency)
     port = free_port(host, port, "--port")
     flower_port = free_port(LOOPBACK, flower_port, "--flower-port")
-    flower_address = {"host": LOOPBACK, "port": flower_port}
+    if port == flower_port:
+        raise ConfigurationError(f"--port and --flower-port are both {port}; change one")
     others = [
+        Service(
+            "api",
+            "newsloom.producers.http.server:serve",
+            {"host": host, "port": port, "public": public},
+            {"NEWSLOOM_FLOWER_URL": settings.flower_url or _address(LOOPBACK, flower_port)},
+        ),
         Service("scheduler", "newsloom.workers.scheduler:serve"),
-        Service("flower", "newsloom.workers.flower:serve", flower_address, grace=1),
+        Service(
+            "flower",
+            "newsloom.workers.flower:serve",
+            {"host": LOOPBACK, "port": flower_port},
+            grace=1,
+        ),
     ]
+    # Made first: a token must work from the moment that the port answers.
+    lines = [*_api_lines(settings, host, port), _flower_line(settings, LOOPBACK, flower_port)]
 
     def announce() -> bool:
-        if listening := _answers(LOOPBACK, flower_port):
-            print(_flower_line(settings, LOOPBACK, flower_port), flush=True)
+        if listening := _answers(host, port) and _answers(LOOPBACK, flower_port):
+            print(*lines, sep="\n", flush=True)
         return listening
 
     log_as("up")
     run_host(settings, lanes, others, announce)
+
+
+def serve(port: Port = API_PORT, host: Host = LOOPBACK, public: Public = False) -> None:
+    """Run the HTTP API and its page alone. Workers run elsewhere."""
+    from newsloom.producers.http import server
+    from newsloom.settings import load_settings
+    from newsloom.workers.logs import log_as
+
+    settings = load_settings()
+    port = free_port(host, port, "--port")
+    lines = _api_lines(settings, host, port)
+    log_as("api")
+    server.serve(settings, host, port, public, lambda: print(*lines, sep="\n", flush=True))
 
 
 def worker(
@@ -118,16 +149,38 @@ def _lanes(
     return plan_lanes(settings, parse_queues(queues), pinned, concurrency)
 
 
+def _api_lines(settings: "Settings", host: str, port: int) -> list[str]:
+    from newsloom.client import Client
+
+    with Client(settings) as client:
+        token_file = client.tokens.ensure_first()
+        link = sign_in_link(client, _address(host, port))
+    where = f"in {token_file}" if token_file else "from NEWSLOOM_API_TOKEN"
+    return [
+        f"Page     {link}  (signs you in, once)",
+        f"API      {_address(host, port)}/docs  (token {where})",
+    ]
+
+
 def _flower_line(settings: "Settings", host: str, port: int) -> str:
     from newsloom.workers.flower import USER, password
 
     secret = "from NEWSLOOM_FLOWER_PASSWORD" if settings.flower_password else password(settings)
-    return f"Flower   http://{host}:{port}/  (user {USER}, password {secret})"
+    return f"Flower   {_address(host, port)}/  (user {USER}, password {secret})"
+
+
+def _address(host: str, port: int) -> str:
+    host = _reachable(host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _reachable(host: str) -> str:
+    return {"": LOOPBACK, "0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
 
 
 def _answers(host: str, port: int) -> bool:
     try:
-        socket.create_connection((host, port), timeout=1).close()
+        socket.create_connection((_reachable(host), port), timeout=1).close()
     except OSError:
         return False
     return True

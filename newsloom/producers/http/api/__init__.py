@@ -1,0 +1,1 @@
+"""The JSON API, one subject to a module."""

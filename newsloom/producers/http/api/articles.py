@@ -1,0 +1,150 @@
+"""Submitting."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import Body, Header, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+from newsloom.client import Client
+from newsloom.client.inputs import parse_inputs
+from newsloom.client.tokens import Right
+from newsloom.domain import (
+    MAX_ARTICLE_CHARS,
+    MAX_ID_CHARS,
+    MAX_STORY_ARTICLES,
+    METHODS,
+    Article,
+    Grouping,
+    Job,
+    Kind,
+    Options,
+    Summary,
+)
+from newsloom.errors import InputError, TooLargeError
+from newsloom.producers.http.access import demand
+from newsloom.producers.http.api.routing import DEFAULT_WAIT, SUBMIT, Timeout, Wait, api_router
+from newsloom.producers.http.context import context_of
+from newsloom.producers.http.problems import Problem
+from newsloom.producers.http.waiting import wait_for
+
+MAX_RECORDS = 10_000
+router = api_router("articles")
+Ceiling = Annotated[int | None, Field(ge=1, le=MAX_ARTICLE_CHARS, description="A hard ceiling.")]
+
+
+class NewArticle(BaseModel):
+    """Without an id, it gets one from its content. Other fields are ignored."""
+
+    text: str = Field(min_length=1, max_length=MAX_ARTICLE_CHARS)
+    id: str | None = Field(None, max_length=MAX_ID_CHARS)
+    title: str | None = None
+    published: datetime | None = None
+    url: str | None = Field(None, description="Shown as a link, and never fetched.")
+
+
+class NewStory(BaseModel):
+    """Articles that are known to report one story."""
+
+    id: str | None = Field(None, max_length=MAX_ID_CHARS)
+    documents: list[NewArticle] = Field(min_length=1, max_length=MAX_STORY_ARTICLES)
+
+
+# The models only describe: records are read by the same code as those of a file.
+Records = Annotated[
+    SkipValidation[NewArticle | NewStory | list[NewArticle | NewStory] | str],
+    Body(description="A record, a list of records, JSON Lines, or one `text/plain` article."),
+]
+
+
+class Wishes(BaseModel):
+    # A misspelt ceiling must not pass for none.
+    model_config = ConfigDict(extra="forbid")
+
+    wait: Wait = False
+    timeout: Timeout = DEFAULT_WAIT
+    grouping: Grouping = Field(Grouping.AUTO, description="How loose articles become stories.")
+    words: Ceiling = None
+    chars: Ceiling = None
+    sentences: Ceiling = None
+    method: Literal[METHODS[Kind.EXTRACTION]] = Options().method  # type: ignore[valid-type]
+    stages: str = Field(",".join(Options().stages), description="The stages to run, in order.")
+    query: str | None = Field(None, max_length=1_000, description="Steers the summary.")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`summaries` and `errors` are filled only with `wait`. `pending` jobs go on."""
+
+    jobs: list[Job]
+    summaries: list[Summary]
+    errors: list[str]
+    pending: int
+
+
+@router.post(
+    "/articles",
+    dependencies=SUBMIT,
+    status_code=202,
+    response_description="Accepted, and not waited for to the end",
+    responses={
+        200: {"model": Receipt, "description": "Summarised"},
+        413: {"model": Problem, "description": "Past a limit"},
+        424: {"model": Receipt, "description": "A job failed or was cancelled"},
+        429: {"model": Problem, "description": "The backlog is full"},
+    },
+)
+async def submit_articles(
+    request: Request,
+    response: Response,
+    records: Records,
+    wishes: Annotated[Wishes, Query()],
+    idempotency_key: Annotated[str | None, Header(max_length=MAX_ID_CHARS)] = None,
+) -> Receipt:
+    """Submit articles or ready stories: all of them or, if one is bad, none."""
+    context = context_of(request)
+    client = context.client
+
+    def accept() -> list[Job]:
+        return _accept(client, request, records, wishes, idempotency_key)
+
+    if not wishes.wait:
+        jobs = await run_in_threadpool(accept)
+        response.headers["Location"] = f"/api/jobs/{jobs[0].id}"
+        return Receipt(jobs, [], [], sum(not job.state.ended for job in jobs))
+
+    with context.holding():
+        ids = [job.id for job in await run_in_threadpool(accept)]
+        outcome = await wait_for(request, ids, wishes.timeout)
+    response.status_code = 202 if outcome.pending else 424 if outcome.errors else 200
+    response.headers["Location"] = f"/api/jobs/{ids[0]}"
+    return Receipt(await run_in_threadpool(client.jobs.get_many, ids), **vars(outcome))
+
+
+def _accept(
+    client: Client, request: Request, records: Any, wishes: Wishes, key: str | None
+) -> list[Job]:
+    records = _unwrapped(records)
+    if len(records) > MAX_RECORDS:
+        raise TooLargeError(f"body: over the limit of {MAX_RECORDS:,} records; send it in parts")
+    token = request.state.token
+    if (
+        wishes.wait
+        and wishes.grouping is Grouping.AUTO
+        and not token.allows(Right.READ)
+        and any(isinstance(item, Article) for item in parse_inputs(records))
+    ):
+        demand(token, Right.READ, "waiting for articles that join the stored stories")
+    return client.submit(
+        records, interactive=wishes.wait, key=key, **wishes.model_dump(exclude={"wait", "timeout"})
+    )
+
+
+def _unwrapped(body: Any) -> list[Any]:
+    if isinstance(body, dict) and isinstance(body.get("articles"), list):
+        if misplaced := sorted(body.keys() & Wishes.model_fields):
+            raise InputError(f"{misplaced[0]}: it belongs in the query string, not in the body")
+        return body["articles"]
+    return body if isinstance(body, list) else [body]

@@ -1,0 +1,38 @@
+"""What monitoring asks."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+
+from newsloom.client.status import Status
+from newsloom.producers.http.api.routing import READ, api_router
+from newsloom.producers.http.context import TheClient
+from newsloom.producers.http.problems import Problem
+from newsloom.producers.metrics import CONTENT_TYPE, render_metrics
+
+router = api_router("operations", prefix="")
+probes = APIRouter(tags=["operations"])
+
+
+@router.get("/api/status", dependencies=READ)
+def get_status(client: TheClient) -> Status:
+    """Workers, backlog, throughput and failures."""
+    return client.status()
+
+
+@router.get("/metrics", dependencies=READ, response_class=PlainTextResponse)
+def get_metrics(client: TheClient) -> Response:
+    """The status, for Prometheus."""
+    return Response(render_metrics(client), media_type=CONTENT_TYPE)
+
+
+@probes.get("/healthz")
+async def check_alive() -> dict[str, str]:
+    """The server answers."""
+    return {"status": "ok"}
+
+
+@probes.get("/readyz", responses={503: {"model": Problem}})
+def check_ready(client: TheClient) -> dict[str, str]:
+    """The database answers. That is enough to read and to submit, even without the broker."""
+    client.stories.last_number()
+    return {"status": "ok"}

@@ -1,0 +1,72 @@
+"""Jobs."""
+
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, field
+
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+
+from newsloom.client.backend import DEFAULT_PAGE
+from newsloom.domain import Job, JobKind, JobState, Page, Summary
+from newsloom.producers.http.api.routing import (
+    ADMIN,
+    DEFAULT_WAIT,
+    READ,
+    Cursor,
+    Limit,
+    Timeout,
+    Wait,
+    api_router,
+)
+from newsloom.producers.http.context import TheClient, context_of
+from newsloom.producers.http.waiting import wait_for
+
+router = api_router("jobs")
+
+
+@dataclass(frozen=True)
+class JobOutcome(Job):
+    """A grouping job stands for the jobs that it makes: all have ended when `pending` is 0."""
+
+    summaries: list[Summary] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    pending: int = 0
+
+
+@router.get("/jobs", dependencies=READ)
+def list_jobs(
+    client: TheClient,
+    state: JobState | None = None,
+    kind: JobKind | None = None,
+    story: str | None = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_PAGE,
+) -> Page[Job]:
+    """Jobs, newest first."""
+    return client.jobs.list(state=state, kind=kind, story=story, cursor=cursor, limit=limit)
+
+
+@router.get("/jobs/{job:id}", dependencies=READ)
+async def get_job(
+    request: Request, job: str, wait: Wait = False, timeout: Timeout = DEFAULT_WAIT
+) -> JobOutcome:
+    """A job, with the summaries that it has led to."""
+    context = context_of(request)
+    with context.holding() if wait else nullcontext():
+        outcome = await wait_for(request, [job], timeout if wait else 0)
+    found = await run_in_threadpool(context.client.jobs.get, job)
+    if found.state.ended and outcome.pending:  # It may have ended between the two looks.
+        outcome = await wait_for(request, [job], 0)
+    return JobOutcome(**asdict(found), **vars(outcome))
+
+
+@router.post("/jobs/{job:id}/retry", dependencies=ADMIN)
+def retry_job(client: TheClient, job: str) -> Job:
+    """Run a failed or cancelled job again, from the step that it stopped at."""
+    return client.jobs.retry(job)
+
+
+@router.post("/jobs/{job:id}/cancel", dependencies=ADMIN)
+def cancel_job(client: TheClient, job: str) -> Job:
+    """Stop a queued or running job."""
+    return client.jobs.cancel(job)

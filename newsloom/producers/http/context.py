@@ -1,0 +1,63 @@
+"""What the requests of one server share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated
+
+from anyio import CapacityLimiter
+from fastapi import Depends, Request
+
+from newsloom.client import Client
+from newsloom.errors import BacklogFullError
+
+if TYPE_CHECKING:
+    from newsloom.models.pipeline import Pipeline
+
+MAX_HELD_REQUESTS = 256
+
+
+@dataclass
+class Context:
+    client: Client
+    # Whether reading needs no token.
+    public: bool = False
+    # Waits and streams end when this is true, so that they do not hold up a shutdown.
+    stopping: Callable[[], bool] = lambda: False
+    held: int = 0
+    inference: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Count a request that stays open. Only the event loop calls it, so it needs no lock."""
+        if self.held >= MAX_HELD_REQUESTS:
+            raise BacklogFullError(
+                f"{MAX_HELD_REQUESTS} requests are being held open already; try again later"
+            )
+        self.held += 1
+        try:
+            yield
+        finally:
+            self.held -= 1
+
+    @cached_property
+    def pipeline(self) -> "Pipeline":
+        """On the CPU, which needs no torch and leaves the GPUs to the workers."""
+        from newsloom.client.direct import open_pipeline
+        from newsloom.client.registry import SqlRegistry
+
+        backend = self.client.backend
+        on_cpu = backend.settings.model_copy(update={"device": "cpu"})
+        return open_pipeline(on_cpu, SqlRegistry(backend.database))
+
+
+def context_of(request: Request) -> Context:
+    return request.app.state.context
+
+
+async def _client(request: Request) -> Client:
+    return context_of(request).client
+
+
+TheClient = Annotated[Client, Depends(_client)]
