@@ -109,13 +109,15 @@ def _record_failure(workshop: Workshop, claim: Claim, error: Exception) -> None:
     # Whoever is waiting would rather hear of a missing model now than after every back-off.
     watched = claim.interactive or workshop.private is not None
     hopeless = isinstance(error, InputError) or (watched and isinstance(error, ModelError))
-    if not (hopeless and workshop.private):
+    most = 1 if hopeless else workshop.settings.max_attempts
+    # A command prints the cause itself, and needs the traceback of a fault only once.
+    if not workshop.private or (not explained and claim.attempts >= most):
         log.warning("%s", cause, exc_info=not explained, extra=_of(claim))
     workshop.backend.database.write(
         leases.fail,
         claim,
         cause.encode(errors="replace").decode().replace("\0", ""),
-        max_attempts=1 if hopeless else workshop.settings.max_attempts,
+        max_attempts=most,
     )
 
 
