@@ -64,9 +64,25 @@ class Reading:
         self._source = Outputs.split(outputs[:size])
         keep = self._source.keep
         self.log_keep = -np.logaddexp(0, -keep)
-        self._prior = source_prior(self.log_keep, self.log_keep - keep, group.ahead.astype("f4"))
+        self._ahead = group.ahead.astype(np.float32)
+        self._prior = source_prior(self.log_keep, self.log_keep - keep, self._ahead)
         self._cached = size + 1
         self.opening = self._log_probabilities(outputs[size:], np.zeros(1, int))[0]
+
+    def chances(self) -> np.ndarray:
+        """For each place, the chance that the target has its word, from this report or another."""
+        group, keep = self.group, np.exp(self.log_keep)
+        stems = np.unique(group.stems, return_inverse=True)[1]
+        by_report = np.zeros((len(group.places), len(group)))
+        np.maximum.at(by_report, (group.report_of[1:], stems[1:]), keep[1:])
+        elsewhere = (by_report.sum(axis=0) - by_report)[group.report_of, stems]
+        return np.minimum(keep + elsewhere, 1)
+
+    def prior_within_reports(self) -> np.ndarray:
+        """The source prior, given that a word's report is the one that the target ends in."""
+        ends = [places.stop for places in self.group.places]
+        given = np.minimum(self.log_keep - self.log_keep[ends][self.group.report_of], -1e-3)
+        return source_prior(given, np.log(-np.expm1(given)), self._ahead)
 
     def extend(
         self, runs: Sequence[tuple[Path, Path, list[int]]]

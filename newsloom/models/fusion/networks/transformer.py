@@ -1,6 +1,7 @@
 """The generator's network: one BERT stack that both reads the sources and writes the target."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -57,7 +58,7 @@ class Layer(nn.Module):
         )
         if past:
             keys, values = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)
-        weights = (query @ keys.transpose(2, 3) * self.heads[1] ** -0.5 + mask).softmax(-1)
+        weights = (query * self.heads[1] ** -0.5 @ keys.transpose(2, 3) + mask).softmax(-1)
         mixed = (weights @ values).transpose(1, 2).reshape(batch, -1, self.mix.in_features)
         states = self.mix_norm(states + self.dropout(self.mix(mixed)))
         states = self.down_norm(states + self.dropout(self.down(functional.gelu(self.up(states)))))
@@ -87,6 +88,23 @@ class Network(nn.Module):
             states, *cache = layer(states, mask, *past[2 * index : 2 * index + 2])
             present += cache
         return self.head(states), *present
+
+    def narrow(self, inner: int, losses: Iterable[Tensor]) -> None:
+        """Keep each layer's `inner` feed-forward units whose loss would raise `losses` most.
+
+        That is estimated to first order, as weight times gradient (Molchanov et al., 2019).
+        """
+        layers = [layer for layer in self.layers if isinstance(layer, Layer)]
+        weights = [layer.down.weight for layer in layers]
+        worth = weights[0].new_zeros(len(layers), self.shape.inner)
+        for loss in losses:
+            gradients = torch.stack(torch.autograd.grad(loss, weights))
+            worth += (torch.stack(weights).detach() * gradients).sum(1).abs()
+        for layer, units in zip(layers, worth.topk(inner).indices, strict=True):
+            layer.up.weight = nn.Parameter(layer.up.weight[units])
+            layer.up.bias = nn.Parameter(layer.up.bias[units])
+            layer.down.weight = nn.Parameter(layer.down.weight[:, units].contiguous())
+        self.shape = replace(self.shape, inner=inner)
 
     @classmethod
     def of(cls, artifact: Artifact) -> Self:

@@ -1,7 +1,7 @@
 """Trains the generator."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import pairwise
 from statistics import fmean
@@ -44,11 +44,15 @@ _LARGEST_VOCABULARY = 20_000
 _REQUIRE_KEPT, _REQUIRE_SKIPPED = 0.15, 0.2
 # The tagger has seen these pairs, so the generator must not come to lean on it.
 _UNTAGGED = 0.3
+# Feed-forward units are ranked on this many small batches.
+_RANKING_BATCHES, _RANKING_BATCH_SIZE = 150, 2
 
 
 class GeneratorRecipe(Recipe):
-    learning_rate: float = Field(2.5e-4, gt=0)
+    learning_rate: float = Field(1e-4, gt=0)
     layers: int = Field(6, ge=1)
+    # The feed-forward units that each layer keeps. By default, all of them.
+    inner: int | None = Field(None, ge=1)
     important_words: bool = True
     prior: bool = True
 
@@ -60,15 +64,23 @@ def fit(records: Sequence[Record], run: TrainingRun) -> Artifact:
     tags = _tags(pairs, recipe, run)
     vocabulary = list(WRITABLE[run.language]) if recipe.prior else _common_words(pairs)
     torch.manual_seed(run.seed)
-    network = _starting_point(recipe, run)
+    network = _starting_point(recipe, run).to(device)
     objective = Objective(network, vectors, vocabulary, recipe.prior, device)
 
     def loss_of(batch: list[int], random: np.random.Generator) -> Tensor:
         return objective([(pairs[n].group, *_vary(pairs[n], tags[n], random)) for n in batch])
 
+    def ranking_losses() -> Iterator[Tensor]:
+        random = np.random.default_rng(run.seed)
+        for _ in range(min(_RANKING_BATCHES, len(pairs))):
+            run.report(0.0, "ranking feed-forward units")
+            yield loss_of(random.choice(len(pairs), _RANKING_BATCH_SIZE).tolist(), random)
+
+    if recipe.inner and recipe.inner < network.shape.inner:
+        network.eval().narrow(recipe.inner, ranking_losses())
     lengths = [len(pair.group) + len(pair.path) for pair in pairs]
     arrays = optimize(network, loss_of, lengths, recipe, run, boosted=("features", "head"))
-    settings = recipe.model_dump(exclude={"backbone", "layers"})
+    settings = recipe.model_dump(exclude={"backbone", "layers", "inner"})
     settings |= {"shape": asdict(network.shape), "vocabulary": vocabulary}
     card = Card(
         run.kind, run.method, run.language, recipe.backbone, settings, {"pairs": len(pairs)}

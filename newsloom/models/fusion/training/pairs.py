@@ -23,6 +23,8 @@ _LEAST_ALIGNED_SUPPORT = 0.5
 _LEAD_SENTENCES = 4
 # What a word or character costs, where a term of the target gains 1.
 _LENGTH_COST = 0.2
+# What a Chinese character gains by being in the target alone, as abbreviations are.
+_CHARACTER_GAIN = 0.15
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
 _FEWEST_WORDS = 3
 _LONGEST_PARAPHRASE = 4
@@ -81,7 +83,7 @@ def _aligned(sentences: Sequence[str], targets: Sequence[str], language: str) ->
         group = Group(chosen, language)
         figures = set(_FIGURE.findall(" ".join(chosen)))
         if group.fits and figures.issuperset(_FIGURE.findall(target)):
-            path = _closest_whole_sentence(wanted, group)
+            path = _closest_whole_sentence(target, group)
             stems = content_of(tokenize(target, language), language)
             yield Pair(group, target, path, _important(group, path, stems))
 
@@ -93,20 +95,22 @@ def _terms(text: str, language: str) -> set[str]:
     return set(content_stems(text, language))
 
 
-def _closest_whole_sentence(wanted: set[str], group: Group) -> Path:
+def _closest_whole_sentence(target: str, group: Group) -> Path:
     """The path that says most of the target in the fewest words, by cuts that the guard allows.
 
     A headline is no sentence and a summary paraphrases, so neither is copied: they only choose.
     """
     moves, gains = safe_moves(group), np.zeros(len(group))
+    chinese = group.language == "zh"
     for sentence, places in zip(group.sentences, group.places, strict=True):
-        new = set(wanted)
+        new = _terms(target, group.language)
         for place in places:
             token = group.tokens[place]
-            overlap = group.language == "zh"
-            terms = _terms(sentence[token.start : token.end + overlap], group.language)
-            length = len(token.text) if overlap else 1
-            gains[place] = len(terms & new) - _LENGTH_COST * length
+            # A Chinese word's last pair of characters reaches into the next word.
+            terms = _terms(sentence[token.start : token.end + chinese], group.language)
+            gains[place] = len(terms & new) - _LENGTH_COST * (len(token.text) if chinese else 1)
+            if chinese and token.is_word:
+                gains[place] += _CHARACTER_GAIN * sum(each in target for each in token.text)
             new -= terms
     if group.language == "en":
         # Only the generator can tell a modifier from a word that grammar needs. Pauses are safe.
