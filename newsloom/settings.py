@@ -38,7 +38,7 @@ class Settings(BaseSettings):
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("newsloom"))
     database_url: str | None = Field(None, repr=False)
     broker_url: str | None = Field(None, repr=False)
-    flower_password: str | None = Field(None, repr=False)
+    flower_password: str | None = Field(None, repr=False, pattern="^[ -~]+$")
     flower_url: str | None = Field(None, pattern="^https?://")
     api_token: str | None = Field(None, repr=False, min_length=16, pattern="^[!-~]+$")
 

@@ -50,9 +50,9 @@ def read_status(backend: Backend) -> Status:
     return backend.database.read(_read, _broker_answers(backend))
 
 
-def check_health(backend: Backend, host: str | None) -> None:
+def check_health(backend: Backend, *, broker: bool, host: str | None) -> None:
     workers = backend.database.read(presence.running)
-    if not _broker_answers(backend):
+    if broker and not _broker_answers(backend):
         raise UnavailableError("the broker does not answer; check NEWSLOOM_BROKER_URL")
     if host is not None and all(worker.host != host for worker in workers):
         raise UnavailableError(f"no worker is running on {host}")

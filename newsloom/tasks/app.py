@@ -4,7 +4,8 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any
 
-from celery import Celery
+from celery import Celery, current_task
+from celery.exceptions import Ignore
 
 from newsloom.dispatch import create_app, task_name
 from newsloom.domain import Step
@@ -35,7 +36,11 @@ def _task(workshop: Workshop, step: Step) -> Callable[[list[str]], None]:
         handler: Any = pkgutil.resolve_name(HANDLERS[step])
         if step is Step.FETCH:
             handler(workshop, ids)  # Feeds are not jobs, and keep leases of their own.
-        else:
+            return
+        try:
             run_step(workshop, step, handler, ids, batched=step in _BATCHED)
+        except Ignore:
+            # Celery reports no end to an ignored task, so Flower would show it running for ever.
+            current_task.request.chain = None
 
     return task

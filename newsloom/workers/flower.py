@@ -1,13 +1,21 @@
 """Flower, read-only and behind a password. It shows task arguments, which are only ids."""
 
+import asyncio
 import logging
 import secrets
 import signal
 import sys
 
 from filelock import FileLock
+from flower import urls
+from flower.app import Flower
+from flower.options import options
+from flower.views import BaseHandler
+from flower.views.monitor import Metrics
+from tornado.web import authenticated
 
-from newsloom.dispatch import create_app
+from newsloom.dispatch import Dispatcher, create_app, task_name
+from newsloom.domain import Step
 from newsloom.errors import ConfigurationError
 from newsloom.settings import Settings
 
@@ -29,19 +37,18 @@ def password(settings: Settings) -> str:
 
 
 def serve(settings: Settings, host: str, port: int) -> None:
-    from flower.app import Flower
-    from flower.options import options
-    from flower.urls import settings as pages
-
     options.address, options.port = host, port
     options.basic_auth = [f"{USER}:{password(settings)}"]
     options.read_only = True
     options.enable_events = False  # Workers send them unasked.
     options.purge_offline_workers = _FORGET_WORKERS_SECONDS
     options.max_tasks = _REMEMBERED_TASKS
-    logging.getLogger("tornado.access").setLevel(logging.ERROR)
-    cookies = {"cookie_secret": options.cookie_secret}
-    flower = Flower(capp=create_app(settings), options=options, **{**pages, **cookies})
+    for noisy in ("tornado.access", "flower.inspector"):  # The second warns until a worker is up.
+        logging.getLogger(noisy).setLevel(logging.ERROR)
+    flower = Flower(capp=create_app(settings), options=options, **urls.settings)
+    # These are matched before Flower's own.
+    queues = {"dispatcher": Dispatcher(settings)}
+    flower.add_handlers(".*", [("/metrics", _PrivateMetrics), ("/broker", _Queues, queues)])
     try:
         flower.start_http_server()
     except OSError as error:
@@ -53,3 +60,25 @@ def serve(settings: Settings, host: str, port: int) -> None:
         flower.start()
     finally:
         flower.stop()
+
+
+class _PrivateMetrics(Metrics):
+    """Flower's own asks for no password, and names every worker and host."""
+
+    get = authenticated(Metrics.get)
+
+
+class _Queues(BaseHandler):
+    """Flower's own fails on the embedded broker, and needs a plugin on RabbitMQ."""
+
+    def initialize(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+
+    @authenticated
+    async def get(self) -> None:
+        depths = await asyncio.to_thread(lambda: list(map(self._dispatcher.depth, Step)))
+        queues = [
+            {"name": task_name(step), "messages": depth, "messages_ready": depth}
+            for step, depth in zip(Step, depths, strict=True)
+        ]
+        self.render("broker.html", broker_url=self.application.broker_uri, queues=queues)

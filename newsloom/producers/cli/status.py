@@ -36,7 +36,7 @@ def health(
 ) -> None:
     """Exit with 0 if the database and the broker answer, and otherwise with 1."""
     with newsloom.Client() as client:
-        client.check_health(socket.gethostname() if worker else None)
+        client.check_health(broker=True, worker_on=socket.gethostname() if worker else None)
     print("ok")
 
 
