@@ -39,7 +39,7 @@ def chinese(data: Path) -> Iterator[Row]:
 
 
 def _same_day_stories(articles: list[Row]) -> Iterator[Row]:
-    """No Chinese set has several articles for a summary, so like headlines of one day are joined."""
+    """No Chinese set has stories of several articles, so one day's like headlines are joined."""
     days: dict[str, list[tuple[set[str], list[Row]]]] = defaultdict(list)
     for article in articles:
         title = article["title"]

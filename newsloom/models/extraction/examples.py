@@ -34,7 +34,7 @@ class Example:
 
 
 def examples_of(record: Referenced, random: np.random.Generator) -> Iterator[Example]:
-    """The whole story first. Headlines and the query are hidden at random, as users may lack them."""
+    """The whole story first. Headlines and the query are hidden at random: users may lack them."""
     draft = first_draft(record.articles)
     language, references = draft.language, record.references
     used = np.sort(np.concatenate([term_hashes(each, language) for each in references]))

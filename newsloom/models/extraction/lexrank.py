@@ -26,7 +26,7 @@ def lexrank(
 
 
 def embedding_lexrank(vectors: np.ndarray, threshold: float) -> np.ndarray:
-    """LexRank on the graph that joins sentences whose cosine exceeds `threshold`, weighted by it."""
+    """LexRank on the graph whose edges are the cosines above `threshold`."""
     cosines = vectors @ vectors.T
     cosines[cosines <= threshold] = 0
     return lexrank(lambda x: cosines @ x.astype(cosines.dtype), np.ones(len(vectors)))

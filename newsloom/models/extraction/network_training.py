@@ -26,7 +26,7 @@ def fit_network(
     start: Arrays | None,
     report: Callable[[float], None],
 ) -> dict[str, np.ndarray]:
-    """Learn to predict `uses` from `signals`, going on from the arrays `start` if they are given."""
+    """Learn to predict `uses` from `signals`, going on from the arrays `start` if given."""
     low, high = signals.min(axis=0), signals.max(axis=0)
     if start:
         low, high = start[f"{name}.range"]

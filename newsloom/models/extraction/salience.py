@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from newsloom.models.extraction.signals import Request, Signals
-from newsloom.models.extraction.story import Story
+from newsloom.models.extraction.story import Story, Terms
 
 LAYERS = 3
 # A term's own record moves its rate only once it was expected about this many times.
@@ -23,6 +24,12 @@ class Rates:
     signals: Signals
 
 
+class Entries(NamedTuple):
+    rarity: np.ndarray
+    # How much more than their signals suggest people use the terms: low for "Tuesday".
+    habit: np.ndarray
+
+
 class Lexicon:
     """For each term's hash: the stories that held it, and its actual and expected summary uses."""
 
@@ -32,16 +39,10 @@ class Lexicon:
         self._rarity = np.log((stories.max() + 2 * _UNSEEN_STORIES) / (stories + _UNSEEN_STORIES))
         self._habit = (actual + _PRIOR_USES) / (expected + _PRIOR_USES)
 
-    def rarity(self, hashes: np.ndarray) -> np.ndarray:
-        return self._rarity[self._rows(hashes)]
-
-    def habit(self, hashes: np.ndarray) -> np.ndarray:
-        """How much more than their signals suggest people use these terms: low for "Tuesday"."""
-        return self._habit[self._rows(hashes)]
-
-    def _rows(self, hashes: np.ndarray) -> np.ndarray:
-        rows = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)
-        return np.where(self._hashes[rows] == hashes, rows, -1)
+    def look_up(self, terms: Terms) -> Entries:
+        rows = np.minimum(self._hashes.searchsorted(terms.hashes), len(self._hashes) - 1)
+        rows[self._hashes[rows] != terms.hashes] = -1
+        return Entries(self._rarity[rows], self._habit[rows])
 
 
 def network_rates(arrays: Arrays, name: str, signals: np.ndarray) -> np.ndarray:
@@ -50,7 +51,8 @@ def network_rates(arrays: Arrays, name: str, signals: np.ndarray) -> np.ndarray:
     state = np.clip(signals, low, high)
     for layer in range(LAYERS):
         state = np.maximum(state, 0, out=state) if layer else state
-        state = state @ arrays[f"{name}.weight{layer}"] + arrays[f"{name}.bias{layer}"]
+        state = state @ arrays[f"{name}.weight{layer}"]
+        state += arrays[f"{name}.bias{layer}"]
     return np.exp(state[:, 0].clip(-12, 4), dtype=float)
 
 
@@ -60,11 +62,11 @@ class SalienceModel:
         self._lexicon = Lexicon(arrays)
 
     def rates(self, story: Story, request: Request) -> Rates:
-        lexicon, words, pairs = self._lexicon, story.words.hashes, story.pairs.hashes
-        signals = Signals(story, lexicon.rarity(words), request)
-        word_rates = network_rates(self._arrays, "words", signals.words()) * lexicon.habit(words)
-        pair_signals = signals.pairs(word_rates, lexicon.rarity(pairs))
-        pair_rates = network_rates(self._arrays, "pairs", pair_signals) * lexicon.habit(pairs)
+        words, pairs = map(self._lexicon.look_up, (story.words, story.pairs))
+        signals = Signals(story, words.rarity, request)
+        word_rates = network_rates(self._arrays, "words", signals.words()) * words.habit
+        pair_signals = signals.pairs(word_rates, pairs.rarity)
+        pair_rates = network_rates(self._arrays, "pairs", pair_signals) * pairs.habit
         return Rates(word_rates, pair_rates, signals)
 
 

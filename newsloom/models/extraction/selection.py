@@ -74,7 +74,7 @@ def select(
     return replace(
         draft,
         sentences=tuple(story.sentences[line] for line in lines),
-        salience=shortlist.salience(lines + related) | steering,
+        salience=shortlist.salience(lines + related, rewording=spare) | steering,
         reports={
             story.texts[line]: tuple(story.sentences[other] for other in others)
             for line, others in reports.items()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from newsloom.models.extraction.candidates import Candidate, follows
 from newsloom.models.extraction.figures import Corrections, tolls
 from newsloom.models.extraction.salience import Rates
 from newsloom.models.extraction.standalone import Standing, standing
+from newsloom.models.extraction.story import Terms
 from newsloom.models.extraction.terms import SURNAME, WANTED, stems_of
 
 ROUNDS = 4
@@ -46,7 +47,7 @@ class Shortlist:
                 density *= story.length <= _SHORT_SENTENCE
             taken = [each.place for each in islice(self._admitted(density), size)]
             for terms, chance in zip((story.words, story.pairs), chances, strict=True):
-                chance[terms.ids[np.isin(story.line[terms.at], taken)]] *= FADE
+                chance[self._used(terms, taken)] *= FADE
         return sorted(self._or_fallback(), key=lambda each: each.place)
 
     def ranked(self) -> list[Candidate]:
@@ -55,19 +56,17 @@ class Shortlist:
         list(self._admitted(density))
         return sorted(self._or_fallback(), key=lambda each: (-density[each.place], each.place))
 
-    def salience(self, lines: list[int]) -> dict[str, float]:
-        """The terms of these lines, and the notable pairs that a new wording might form."""
+    def salience(self, lines: list[int], *, rewording: bool = False) -> dict[str, float]:
+        """The terms of these lines and, for `rewording`, the notable pairs that it might form."""
         story, rates = self.story, self.rates
-        used = np.isin(story.line, lines)
-        words = np.unique(story.words.ids[used])
-        formed = np.isin(story.first, words) & np.isin(story.second, words)
-        formed &= rates.pairs > _NOTABLE_RATE
-        formed[story.pairs.ids[used[story.pairs.at]]] = True
-        pairs = np.flatnonzero(formed)
-        names = chain((story.stems[n] for n in words), map(story.term, pairs))
+        words, pairs = (self._used(terms, lines) for terms in (story.words, story.pairs))
+        if rewording:
+            pairs |= words[story.first] & words[story.second] & (rates.pairs > _NOTABLE_RATE)
+        names = chain(compress(story.stems, words), story.pair_names(pairs))
         values = np.concatenate([rates.words[words], rates.pairs[pairs]]).round(4).tolist()
-        surnames = {SURNAME + story.stems[n]: SURNAME_COST for n in words[self._surnames()[words]]}
-        return dict(zip(names, values, strict=True)) | surnames | self._wanted
+        surnames = [SURNAME + stem for stem in compress(story.stems, words & story.surnames)]
+        marks = dict.fromkeys(surnames, SURNAME_COST) | self._wanted
+        return dict(zip(names, values, strict=True)) | marks
 
     def reports(self, line: int) -> list[int]:
         """Other sources' lines that state the same fact, with no other toll."""
@@ -87,6 +86,13 @@ class Shortlist:
             ):
                 found[story.source[other]] = other
         return list(found.values())[1 : 1 + _REPORTS]
+
+    def _used(self, terms: Terms, lines: list[int]) -> np.ndarray:
+        among = np.zeros(len(self.story.texts), dtype=bool)
+        among[lines] = True
+        used = np.zeros(len(terms), dtype=bool)
+        used[terms.ids[among[self.story.line[terms.at]]]] = True
+        return used
 
     def _density(self, words: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         story = self.story
@@ -161,12 +167,3 @@ class Shortlist:
         ]
         best = min(stands for stands, _, _ in judged)
         return [Candidate(each, story.language, n) for stands, n, each in judged if stands == best]
-
-    def _surnames(self) -> np.ndarray:
-        """Stems that articles first give at the end of a full name, and later give alone."""
-        story, words = self.story, self.story.words
-        first = story.first_uses(words)
-        introduced = np.bincount(words.ids[first], story.ends_name[first], len(words))
-        sources = np.bincount(words.ids[first], minlength=len(words))
-        lower = words.total(~story.capital)
-        return (introduced > 0.6 * sources) & (lower == 0)

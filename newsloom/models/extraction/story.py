@@ -1,14 +1,17 @@
 """A story's words as flat arrays, so that every signal takes time in step with its length."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, repeat
 from zlib import crc32
 
 import numpy as np
 
 from newsloom.domain import Article, Draft
 from newsloom.models.extraction.terms import (
+    CLOSING_QUOTES,
+    OPENING_QUOTES,
     function_stems,
     is_name_part,
     stems_of,
@@ -22,13 +25,13 @@ from newsloom.models.text.sentences import ends_sentence
 _REPRINT_SHARE = 0.6
 _RUN = 4
 _SHORTEST_PROSE = 5
-_OPENING_QUOTES = ("“", "``", "「")
-_CLOSING_QUOTES = ("”", "''", "」")
+# An unclosed quotation mark is believed for this many more sentences.
+_LONGEST_QUOTATION = 4
 
 
 @dataclass(frozen=True)
 class Terms:
-    """The words or the pairs of a story. Use `i` is of term `ids[i]`, and starts at word `at[i]`."""
+    """A story's words or pairs. Use `i` is of term `ids[i]`, and starts at word `at[i]`."""
 
     hashes: np.ndarray
     ids: np.ndarray
@@ -79,31 +82,31 @@ class Story:
 
     def _read_words(self) -> None:
         by_line = [tokens_of(text, self.language) for text in self.texts]
-        forms: dict[str, int] = {}
-        tokens = np.array([forms.setdefault(t, len(forms)) for t in chain(*by_line)], dtype=int)
+        forms = {form: number for number, form in enumerate(dict.fromkeys(chain(*by_line)))}
+        tokens = np.fromiter(map(forms.__getitem__, chain(*by_line)), dtype=int)
         line = np.repeat(np.arange(len(by_line)), list(map(len, by_line)))
-        stems = {"": -1}
-        of_form = [stems.setdefault(token_stem(f, self.language), len(stems) - 1) for f in forms]
+        of_form = list(map(token_stem, forms, repeat(self.language)))
+        stems = {stem: number for number, stem in enumerate(dict.fromkeys(["", *of_form]), -1)}
         self.stems = list(stems)[1:]
-        stem_ids = np.array(of_form, dtype=int)[tokens]
+        stem_ids = np.fromiter(map(stems.__getitem__, of_form), dtype=int)[tokens]
         kept = np.flatnonzero(stem_ids >= 0)
 
-        def flag(values: list[bool]) -> np.ndarray:
-            return np.array(values, dtype=bool)[tokens]
+        def flag(test: Callable[[str], bool]) -> np.ndarray:
+            return np.fromiter(map(test, forms), dtype=bool)[tokens]
 
-        def so_far(marks: np.ndarray) -> np.ndarray:
-            count = np.cumsum(marks)
-            return count - (count - marks)[np.searchsorted(line, line)]
-
-        curly = so_far(flag([f in _OPENING_QUOTES for f in forms]))
-        curly -= so_far(flag([f in _CLOSING_QUOTES for f in forms]))
-        self.quoted = ((curly > 0) | (so_far(flag([f == '"' for f in forms])) % 2 == 1))[kept]
+        opens, closes = flag(OPENING_QUOTES.__contains__), flag(CLOSING_QUOTES.__contains__)
+        mark = np.maximum.accumulate((opens | closes) * np.arange(len(tokens)))[kept]
         self.line = line[kept]
+        self.quoted = opens[mark] & (self.line - line[mark] <= _LONGEST_QUOTATION)
+        self.quoted &= self.article[line[mark]] == self.article[self.line]
+        # Lines that go on with someone's words, and have no mark of their own to show it.
+        self.mid_quotation = np.zeros(len(by_line), dtype=bool)
+        self.mid_quotation[self.line[self.quoted & (line[mark] < self.line)]] = True
         self.length = np.bincount(self.line, minlength=len(by_line))
-        self.offset = np.arange(len(kept)) - np.searchsorted(self.line, self.line)
+        self.offset = np.arange(len(kept)) - (self.length.cumsum() - self.length)[self.line]
         self.after_mark = (np.diff(kept, prepend=-1) > 1) & (self.offset > 0)
-        self.capital = flag([form[0].isupper() for form in forms])[kept]
-        after_name = np.roll(flag(list(map(is_name_part, forms))), 1)[kept] & (self.offset > 0)
+        self.capital = flag(lambda form: form[0].isupper())[kept]
+        after_name = np.roll(flag(is_name_part), 1)[kept] & (self.offset > 0)
         self.ends_name = self.capital & after_name
         skipped = function_stems(self.language)
         self.content = np.array([each not in skipped for each in self.stems], dtype=bool)
@@ -146,6 +149,14 @@ class Story:
         keys = terms.ids * self.sources + self.source[self.line[terms.at]]
         return np.unique(keys, return_index=True)[1]
 
+    @cached_property
+    def surnames(self) -> np.ndarray:
+        """Which stems articles first give at the end of a full name, and never in lower case."""
+        words, first = self.words, self.first_uses(self.words)
+        introduced = np.bincount(words.ids[first], self.ends_name[first], len(words))
+        sources = np.bincount(words.ids[first], minlength=len(words))
+        return (introduced > 0.6 * sources) & (words.total(~self.capital) == 0)
+
     def per_line(self, terms: Terms, per_term: np.ndarray) -> np.ndarray:
         """Each line's sum over the terms that it uses."""
         return np.bincount(self.line[terms.at], per_term[terms.ids], len(self.texts))
@@ -154,12 +165,13 @@ class Story:
         """Which of the terms a headline or a query uses."""
         return np.isin(terms.hashes, term_hashes(text, self.language), kind="sort")
 
-    def term(self, pair: int) -> str:
-        return f"{self.stems[self.first[pair]]} {self.stems[self.second[pair]]}"
+    def pair_names(self, pairs: np.ndarray) -> list[str]:
+        sides = zip(self.first[pairs].tolist(), self.second[pairs].tolist(), strict=True)
+        return [f"{self.stems[first]} {self.stems[second]}" for first, second in sides]
 
 
 def stem_hashes(stems: Sequence[str]) -> np.ndarray:
-    return np.array([crc32(each.encode(errors="replace")) for each in stems], dtype=np.uint32)
+    return np.array([crc32(each.encode("utf-8", "replace")) for each in stems], dtype=np.uint32)
 
 
 def pair_hashes(first: np.ndarray, second: np.ndarray) -> np.ndarray:

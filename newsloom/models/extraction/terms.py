@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from newsloom.domain import Span
-from newsloom.models.text.words import FUNCTION_WORDS, WORD, stem
+from newsloom.models.text.words import ASCII_WORD, FUNCTION_WORDS, WORD, stem
 
 # Before a stem that earns its value once: a corrected figure, or a word of the query.
 WANTED = "#"
@@ -17,7 +17,11 @@ WANTED = "#"
 SURNAME = "@"
 _MERIT = "~"
 
-_TOKEN = re.compile(rf"""{WORD.pattern}|[,;:"“”()—]|``|''|--""")
+OPENING_QUOTES = frozenset({"“", "``", "「"})
+CLOSING_QUOTES = frozenset({"”", "''", "」", '"'})
+_MARKS = r"""[,;:"“”()—]|``|''|--"""
+_ASCII_TOKEN = re.compile(f"{ASCII_WORD.pattern}|{_MARKS}")
+_STRAIGHT_OPENING = re.compile(r'"(?<![^\s(\[—:-]")(?=\S)')
 _HONORIFICS = frozenset({"Mr", "Mrs", "Ms", "Miss"})
 
 
@@ -27,18 +31,22 @@ def merit_key(span: Span) -> str:
 
 
 def tokens_of(text: str, language: str) -> list[str]:
-    """Words as they are written, and the marks that part clauses."""
+    """Words as they are written, and the marks that part clauses. A `"` always closes."""
     if language == "zh":
         import rjieba
 
         return rjieba.cut(text)
-    return _TOKEN.findall(text)
+    if '"' in text:
+        text = _STRAIGHT_OPENING.sub("``", text)
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    return re.findall(f"{WORD.pattern}|{_MARKS}", text)
 
 
 @lru_cache(maxsize=100_000)
 def token_stem(token: str, language: str) -> str:
     """The token's stem, or "" for a mark."""
-    if not WORD.search(token):
+    if not (token.isalnum() or WORD.search(token)):
         return ""
     return stem(token.lower()) if language == "en" else token.lower()
 

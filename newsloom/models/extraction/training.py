@@ -100,7 +100,7 @@ def fit_arrays(
     """Count the terms, then fit the words' network, and then the pairs' on top of it."""
     arrays = _count_stories(vocabularies, start)
     lexicon, random = Lexicon(arrays), np.random.default_rng(seed)
-    signals = [Signals(e.story, lexicon.rarity(e.story.words.hashes), e.request) for e in examples]
+    signals = [Signals(e.story, lexicon.look_up(e.story.words).rarity, e.request) for e in examples]
     rates: list[np.ndarray] = []
     for stage, name in enumerate(("words", "pairs")):
         terms = [getattr(each.story, name) for each in examples]
@@ -108,7 +108,7 @@ def fit_arrays(
             seen = [each.words() for each in signals]
         else:
             seen = [
-                each.pairs(word_rates, lexicon.rarity(each.story.pairs.hashes))
+                each.pairs(word_rates, lexicon.look_up(each.story.pairs).rarity)
                 for each, word_rates in zip(signals, rates, strict=True)
             ]
         uses = [each.uses(own) for each, own in zip(examples, terms, strict=True)]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from newsloom.domain import Article, Draft, Sentence, Span
-from newsloom.models.text.furniture import dateline_length, is_furniture
+from newsloom.models.text.furniture import credits_picture, dateline_length, is_furniture
 from newsloom.models.text.language import UNKNOWN, detect_language
 from newsloom.models.text.sentences import split_sentences
 from newsloom.models.text.words import content_stems, tidy_space
@@ -32,12 +32,12 @@ def first_draft(articles: Sequence[Article]) -> Draft:
 
 
 def article_sentences(article: Article, language: str) -> list[Sentence]:
-    """The article's sentences, without datelines, bylines, slugs and credits."""
+    """The article's sentences, without datelines, bylines, slugs, captions and credits."""
     sentences = []
     for start, end in split_sentences(article.text, language):
         start += dateline_length(article.text[start:end].replace("\n", " ").replace("\r", " "))
         text = tidy_space(article.text[start:end])
-        if not is_furniture(text):
+        if not (is_furniture(text) or credits_picture(article.text[end : end + 60], language)):
             sentences.append(Sentence(text, (Span(article.id, start, end),)))
     return sentences
 

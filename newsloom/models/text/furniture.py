@@ -1,13 +1,16 @@
-"""What a newsroom prints around the news: datelines, bylines, wire slugs and credits."""
+"""What a newsroom prints around the news: datelines, bylines, wire slugs and credits.
+
+The Chinese patterns are slow to compile, so they stay strings until `re` first needs them.
+"""
 
 import re
 
-from newsloom.models.text.words import HAN
+from newsloom.models.text.words import HAN, count_han
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DATE = rf"(?:{_MONTH} \d\d?(?:, \d{{4}})?|\d\d? {_MONTH}(?: \d{{4}})?)"
 _NAME = r"[A-ZÀ-Þ][\w.'’-]{0,25}(?: (?:[A-ZÀ-Þ][\w.'’-]{0,25}|de|del|la|al|of|es|and)){0,4}"
-_CAPITALS = r"[A-ZÀ-Þ][A-ZÀ-Þ.'’/-]{2,25}(?: [A-ZÀ-Þ.'’/-]{1,25}){0,4}"
+_CAPITALS = r"(?!(?:BC|AM|PM|AP)-)[A-ZÀ-Þ][A-ZÀ-Þ.'’/-]{2,25}(?: [A-ZÀ-Þ.'’/-]{1,25}){0,4}"
 _REGION = rf"(?:, ?(?:{_DATE}|{_NAME})){{0,3}}"
 _AGENCY = r"\([A-Z][\w./&' -]{1,30}\)"
 _DASH = r"(?:\s?(?:—|--|_)|\s[–-](?=\s))"
@@ -22,8 +25,18 @@ _ROLE = r"(?:记者|通讯员|实习生)"
 _NAMES = rf"(?:[{HAN}]{{2,3}}?[ 、]){{0,5}}[{HAN}]{{2,3}}?"
 _AFTER_NAME = rf"(?=[\s\d“《]|{_ROLE}|[近连今昨]日|日前|今年|当地时间)"
 _BYLINE = (
-    rf"(?:(?!据)[{HAN}、 ]{{0,20}}?{_ROLE} ?{_NAMES}(?: [{HAN}]{{2,4}})? ?(?:摄影)?报道(?![了的过称说])"
-    rf"[\s:：，]*|(?:[^。！？]{{0,80}}?{_ROLE}[ /]{_NAMES} ?(?:摄(?!影)|{_AFTER_NAME}) ?){{1,3}})"
+    rf"(?:(?!据)[{HAN}、 ]{{0,20}}?{_ROLE} ?{_NAMES}(?: [{HAN}]{{2,4}})? ?(?:摄影)?"
+    r"报道(?![了的过称说])[\s:：，]*"
+    rf"|(?:[^。！？]{{0,80}}?{_ROLE}[ /]{_NAMES} ?(?:摄(?!影)|{_AFTER_NAME}) ?){{1,3}})"
+)
+_PICTURE_BY = (
+    r"(?:(?:视觉中国|人民视觉|澎湃影像|IC|photo|新华社) (?:资料)?图| 资料图(?![:：片])"
+    r"|(?<![提仅可])供图(?![:：片书纸像])|(?:[ /]|记者\w{2,3})摄(?![影像制氏入取政]))[)）]?"
+)
+_CHINESE_PICTURE_CREDIT = rf" *(?:[^\s，。]{{0,12}} ?{_PICTURE_BY}|[(（]?(?:图源|图片来源)[:：])"
+_PICTURE_CREDIT = re.compile(
+    r" +[(|]? ?(?:AP Photo|REUTERS/|(?:Photo|Photograph|Image|Credit)(?: [Cc]redit)?:"
+    r"|[A-Z][\w. ]{2,30}(?:/| via )(?:AFP|Getty))"
 )
 _CHINESE_DATELINE = (
     r"(?:[^\s，。：“]{0,20}\d\d?月\d\d?日 ?(?:(?:专?电|讯|消息)(?=[\s(（:：据题])|报道(?= ))"
@@ -39,16 +52,18 @@ _CHINESE_DATELINE = (
 )
 _BULLET = r"[•●▪■□◆▲►·*_–—-]{1,2}\s+|[•●▪■□◆▲►]"
 _DATELINE = re.compile(rf"{_BULLET}|{_ENGLISH_DATELINE}")
-_DATELINE_IN_CHINESE = re.compile(rf"(?:{_BULLET})?(?:{_CHINESE_DATELINE})?(?:{_BYLINE})?")
-_HAN = re.compile(f"[{HAN}]")
+_DATELINE_IN_CHINESE = (
+    rf"(?:[^。！？]{{0,60}}?{_PICTURE_BY}\s*)?(?:□ ?[{HAN}]{{2,3}}?(?=[近连今昨]日|日前)|{_BULLET})?"
+    rf"(?:{_CHINESE_DATELINE})?(?:{_BYLINE})?"
+)
 
 _FURNITURE = re.compile(
     rf"""(?:By|BY|Written\ by|Reporting\ by|Edited\ by)\ {_NAME.replace(" ", "[ ]")}
         (?:\ ?(?:,|\||/|and|AND|&)\ ?{_NAME.replace(" ", "[ ]")}){{0,4}}\.?$
     | (?:BC|AM|PM|AP)-[A-Z][\w-]+\b[^.]*\.?$
     | \(?(?:Additional\ r|R)eporting\ (?:was\ contributed\ )?by\b
-    | .{{0,200}}\bcontributed\ (?:to\ this\ (?:report|story|article)|reporting)\b
-    | (?:©|Copyright\ (?:©|\(c\)|\d{{4}})) | .{{0,120}}All\ [Rr]ights\ [Rr]eserved
+    | (?:Associated\ Press|AP|Staff)\ (?:[A-Z][a-z]+\ )?Writers?$
+    | © | Copyright\ (?:©|\(c\)|\d{{4}})
     | (?:Published|Updated|Posted|Last\ updated)(?:\ on|\ at)?:?\ [^.]{{0,25}}\d[^.]{{0,25}}\.?$
     | [(（](?:完|[^()（）]{{0,30}})[)）]\.?$
     | [(（【]?(?:责任编辑|责编|编辑|来源|作者|原标题|审核|校对|摄影|免责声明|版权声明)\s*[:：/|]
@@ -58,13 +73,23 @@ _FURNITURE = re.compile(
     """,
     re.VERBOSE,
 )
+_SIGN_OFF = re.compile(
+    r" (?:contributed (?:to this (?:report|story|article)|reporting)\b|[Rr]ights [Rr]eserved)"
+)
 
 
 def dateline_length(line: str) -> int:
     """How many characters at the start of the line are a dateline, a byline or a bullet."""
-    match = (_DATELINE_IN_CHINESE if _HAN.search(line, 0, 12) else _DATELINE).match(line)
+    match = re.match(_DATELINE_IN_CHINESE, line) if count_han(line[:12]) else _DATELINE.match(line)
     return match.end() if match else 0
 
 
 def is_furniture(sentence: str) -> bool:
-    return _FURNITURE.match(sentence) is not None
+    return bool(_FURNITURE.match(sentence) or _SIGN_OFF.search(sentence, 0, 240))
+
+
+def credits_picture(following: str, language: str) -> bool:
+    """Whether the text after a sentence names a photographer, which makes it a caption."""
+    if language == "zh":
+        return re.match(_CHINESE_PICTURE_CREDIT, following) is not None
+    return _PICTURE_CREDIT.match(following) is not None

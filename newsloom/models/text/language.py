@@ -2,11 +2,10 @@
 
 import re
 
-from newsloom.models.text.words import HAN
+from newsloom.models.text.words import HAN, count_han
 
 UNKNOWN = "und"
 _SAMPLE_CHARS = 1_500
-_HAN = re.compile(f"[{HAN}]")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7af]")
 _ALPHABETIC_WORD = re.compile(rf"[^\W\d_{HAN}]+")
 # Common in English, and rare in the other languages that share its alphabet.
@@ -26,7 +25,7 @@ def detect_language(text: str) -> str:
     """
     sample = text.lstrip()[:_SAMPLE_CHARS]
     words = _ALPHABETIC_WORD.findall(sample.lower())
-    han = 0 if sample.isascii() else len(_HAN.findall(sample))
+    han = count_han(sample)
     if han and han >= len(words) and len(_KANA_OR_HANGUL.findall(sample)) * 8 < han:
         return "zh"
     if not words:

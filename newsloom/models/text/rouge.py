@@ -1,4 +1,4 @@
-"""ROUGE from Google's rouge-score, with a tokeniser that reads every script. For evaluation only."""
+"""ROUGE from Google's rouge-score, with a tokeniser for every script. For evaluation only."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache

@@ -22,8 +22,12 @@ _STRAY_MARK = re.compile(r"""(?:[“‘`「『《(（\[]+|(?<=\s)["'])\s*$""")
 _CLOSING_MARK = re.compile(r"""(?<=[.?!])["”’'](?!\S)""")
 _TIME_ZONE_OR_DAY = re.compile(r"(?:Eastern|Central|Pacific|[A-Z]{1,3}T|UTC|[A-Z][a-z]+day)\b")
 _ABBREVIATION = re.compile(
-    r"\b(?:Spc|Pfc|Cpl|Sgt|Lt|Col|Maj|Brig|Cmdr|Adm|Supt|Det|Insp|Atty|Sens|Reps|Govs|Msgr|Ft|Mt|vs?)\.$"
+    r"\b(?:Ms|Mx|Spc|Pfc|Cpl|Sgt|Lt|Col|Maj|Brig|Cmdr|Adm|Supt|Det|Insp|Atty|Sens|Reps|Govs|Msgr"
+    r"|Ft|Mt|vs?)\.$"
 )
+# After a short capitalised word and a full stop: a day, as in "(Jan. 5)", or a plain word.
+_SHORT_FORM = re.compile(r"\b[A-Z][a-z]{0,4}\.$")
+_GOES_ON = re.compile(r"\d\d?\)|[a-z]+\b")
 _FULL_STOP = re.compile(r"""(?<=[a-z]{4}[.?!])\s+(?=[A-Z])|(?<=[。！？])(?![”’」』）])""")
 _SENTENCE_END = re.compile(r"""[.?!。！？…]["”’'」』)）]*$""")
 _QUOTE_END = re.compile(r"""[?!](?:["”’']|'')$""")
@@ -37,10 +41,16 @@ _SPEAKER = re.compile(
 _CHINESE_SPEAKER = re.compile(
     r"[^“”。！？：]{1,50}(?:说|说道|表示|称|介绍|问|感慨|指出|坦言|认为|告诉记者|强调)。$"
 )
-_ACRONYM_END = re.compile(
-    r"\b(?:[A-Za-z]\.){2,}\s+(?=(?:The|He|She|It|They|We|But|However|This|That|There)\s+[a-z])"
+_MISSED_STOP = re.compile(
+    r"\.(?:(?<=\.[A-Za-z]\.)\s+(?=(?:The|He|She|It|They|We|But|However|This|That|There)\s+[a-z])"
+    r"|(?<= no\.)\s+(?=[A-Z]))"
 )
 _GLUED_CHINESE_QUOTE = re.compile(r"[。！？][”」]")
+# The segmenter misses these. Quotations and brackets are matched to skip them.
+_STOP_BEFORE_ASCII = re.compile(r"“[^“”]*”|（[^（）]*）|《[^《》]*》|([。！？])(?=[\da-z])")
+# The segmenter would cut "D-N.Y." in two, but it knows "N.Y." after a space.
+_HYPHEN_BEFORE_INITIALS = re.compile(r"-(?=[A-Z]\.[A-Z]\.)")
+_ODD_SPACE = re.compile(r"[^\S ]")
 
 
 def split_sentences(text: str, language: str) -> list[Bounds]:
@@ -48,7 +58,9 @@ def split_sentences(text: str, language: str) -> list[Bounds]:
     bounds: list[Bounds] = []
     for start, end in _paragraphs(text, language):
         # Every replacement keeps the length, so offsets hold.
-        paragraph = re.sub(r"[^\S ]", " ", text[start:end])
+        paragraph = text[start:end]
+        if not paragraph.isprintable():
+            paragraph = _ODD_SPACE.sub(" ", paragraph)
         bounds += [(start + a, start + b) for a, b in _split_paragraph(paragraph, language)]
     return bounds
 
@@ -97,9 +109,11 @@ def _split_paragraph(paragraph: str, language: str) -> list[Bounds]:
     cuts = {len(paragraph)}
     for start, end in _pieces(paragraph, body):
         cuts.update(start + cut for cut in _segment(paragraph[start:end], language))
-    missed = {"en": _ACRONYM_END, "zh": _GLUED_CHINESE_QUOTE}.get(language)
+    missed = {"en": _MISSED_STOP, "zh": _GLUED_CHINESE_QUOTE}.get(language)
     if missed:
         cuts.update(match.end() for match in missed.finditer(paragraph, body))
+    if language in UNSPACED_LANGUAGES:
+        cuts.update(match.end() for match in _STOP_BEFORE_ASCII.finditer(paragraph) if match[1])
 
     bounds: list[Bounds] = []
     for start, end in pairwise([0, *sorted(cuts)]):
@@ -118,6 +132,7 @@ def _split_paragraph(paragraph: str, language: str) -> list[Bounds]:
 def _segment(text: str, language: str) -> Iterator[int]:
     """The segmenter keeps a quotation whole, so one unclosed mark would swallow the rest."""
     longest = _LONGEST_QUOTATION // (3 if language in UNSPACED_LANGUAGES else 1)
+    text = _HYPHEN_BEFORE_INITIALS.sub(" ", text)
     for sentence in sentencex.get_sentence_boundaries(language, text):
         start, whole = sentence["start_index"], sentence["text"]
         ends = [len(whole)]
@@ -144,6 +159,8 @@ def _pieces(paragraph: str, start: int) -> Iterator[Bounds]:
 def _continues(ending: str, sentence: str) -> bool:
     """Whether `sentence` belongs to the one before it, as a speaker does to a quotation."""
     if sentence[0] in "，、；）)」”,;" or _ABBREVIATION.search(ending):
+        return True
+    if _SHORT_FORM.search(ending) and _GOES_ON.match(sentence):
         return True
     if ending.endswith(("a.m.", "p.m.")):
         return _TIME_ZONE_OR_DAY.match(sentence) is not None

@@ -12,9 +12,11 @@ UNSPACED_SCRIPTS = HAN + "\u3040-\u30ff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 UNSPACED_LANGUAGES = frozenset({"zh", "ja", "th", "lo", "my", "km"})
 
 # Accents and Indic vowel signs are not `\w`, but belong to their word.
-_LETTER = rf"(?:[^\W_{UNSPACED_SCRIPTS}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
-WORD = re.compile(rf"\d+(?:[.,:]\d+)+|{_LETTER}+(?:['’]{_LETTER}+)*|[{UNSPACED_SCRIPTS}]")
-_CJK_LINE_BREAK = re.compile(
+_LETTERS = rf"(?:[^\W_{UNSPACED_SCRIPTS}]++|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff]++)++"
+WORD = re.compile(rf"\d+(?:[.,:]\d+)+|{_LETTERS}(?:['’]{_LETTERS})*+|[{UNSPACED_SCRIPTS}]")
+# The same words in ASCII text, several times as fast.
+ASCII_WORD = re.compile(r"[0-9]+(?:[.,:][0-9]+)+|[a-zA-Z0-9]++(?:'[a-zA-Z0-9]++)*+")
+_CJK_LINE_BREAK = (
     rf"(?<=[{HAN}\u3001-\u30ff\uff01-\uff5e“”])\s*[\r\n]\s*|\s*[\r\n]\s*(?=[{HAN}\u3001-\u30ff])"
 )
 
@@ -37,6 +39,7 @@ FUNCTION_WORDS = {
     ),
 }
 
+_HAN = re.compile(f"[{HAN}]")
 _english_stemmer = Stemmer.Stemmer("english", 0)
 
 
@@ -44,6 +47,10 @@ class Word(NamedTuple):
     text: str
     start: int
     end: int
+
+
+def count_han(text: str) -> int:
+    return 0 if text.isascii() else len(_HAN.findall(text))
 
 
 def find_words(text: str, language: str) -> list[Word]:
@@ -58,7 +65,7 @@ def find_words(text: str, language: str) -> list[Word]:
 def lower_words(text: str, language: str) -> list[str]:
     if language == "zh":
         return [word.text for word in find_words(text.lower(), language)]
-    return WORD.findall(text.lower())
+    return (ASCII_WORD if text.isascii() else WORD).findall(text.lower())
 
 
 @lru_cache(maxsize=100_000)
@@ -75,6 +82,6 @@ def content_stems(text: str, language: str) -> list[str]:
 
 def tidy_space(text: str) -> str:
     """Put the text on one line. A line break between Chinese characters stands for nothing."""
-    if "\n" in text or "\r" in text:
-        text = _CJK_LINE_BREAK.sub("", re.sub(r"[^\S\r\n]+", " ", text))
+    if not text.isascii() and ("\n" in text or "\r" in text):
+        text = re.sub(_CJK_LINE_BREAK, "", re.sub(r"[^\S\r\n]+", " ", text))
     return " ".join(text.split())
