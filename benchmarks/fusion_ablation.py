@@ -1,0 +1,54 @@
+"""The fusion paper's ablation: the generator without its important words, and without its prior.
+
+The three generators are trained alike, on a small recipe, and tested without the guard.
+"""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from benchmarks.common import make_runtime, parser, print_table, read_rows
+from benchmarks.data.fusion import training_rows
+from newsloom.artifact import Artifact, shipped
+from newsloom.domain import Kind
+from newsloom.models.fusion import Fuser
+from newsloom.models.fusion.evaluation import measure
+from newsloom.models.fusion.training.generator import fit
+from newsloom.models.training import TrainingRun
+
+VARIANTS = {
+    "whole": {},
+    "no important words": {"important_words": False},
+    "no prior": {"prior": False},
+}
+MEASURES = {"compression": "token_f1", "pyrfus": "rouge2"}
+
+
+def scores(generator: Artifact, data: Path) -> dict[str, Any]:
+    fuser = Fuser(generator, shipped(Kind.KEYWORDS, "crf", "en"), make_runtime())
+    row = {}
+    for name, figure in MEASURES.items():
+        rows = [each for each in read_rows(data, f"fusion/{name}") if each["split"] == "test"]
+        cases = [(each["sentences"], each["references"]) for each in rows]
+        started = time.process_time()
+        outputs = [fuser.fuse_group(sentences, guarded=False).text for sentences, _ in cases]
+        milliseconds = 1000 * (time.process_time() - started) / len(cases)
+        row[f"{name}, {figure}"] = measure(outputs, cases, "en")[figure]
+        row[f"{name}, ms each"] = round(milliseconds, 1)
+    return row
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("--layers", type=int, default=2)
+    arguments.add_argument("--epochs", type=int, default=1)
+    given = arguments.parse_args()
+    recipe = {"layers": given.layers, "epochs": given.epochs}
+    recipe |= {"batch_size": 16, "learning_rate": 5e-4}
+    records, table = training_rows(given.data, "en"), []
+    for variant, settings in VARIANTS.items():
+        run = TrainingRun(
+            Kind.FUSION, "transformer", "en", make_runtime(), settings=recipe | settings
+        )
+        table.append({"generator": variant, **scores(fit(records, run), given.data)})
+    print_table(table)
