@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from celery import Celery, current_task
-from celery.exceptions import Ignore
 
 from newsloom.dispatch import create_app, task_name
 from newsloom.domain import Step
@@ -32,15 +31,16 @@ def create_worker_app(workshop: Workshop) -> Celery:
 
 
 def _task(workshop: Workshop, step: Step) -> Callable[[list[str]], None]:
+    def handle(workshop: Workshop, work: Any) -> Any:
+        # Imported under the lease, so that a broken installation fails jobs with their cause.
+        return pkgutil.resolve_name(HANDLERS[step])(workshop, work)
+
     def task(ids: list[str]) -> None:
-        handler: Any = pkgutil.resolve_name(HANDLERS[step])
         if step is Step.FETCH:
-            handler(workshop, ids)  # Feeds are not jobs, and keep leases of their own.
-            return
-        try:
-            run_step(workshop, step, handler, ids, batched=step in _BATCHED)
-        except Ignore:
-            # Celery reports no end to an ignored task, so Flower would show it running for ever.
+            handle(workshop, ids)  # Feeds are not jobs, and keep leases of their own.
+        elif not run_step(workshop, step, handle, ids, batched=step in _BATCHED):
+            # A duplicate must not run the rest of its chain. Raising `Ignore` would stop it too,
+            # but sends no event, and Flower would show the task as running for ever.
             current_task.request.chain = None
 
     return task

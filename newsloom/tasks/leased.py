@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from celery.exceptions import Ignore
 from sqlalchemy import Connection
 
 from newsloom.db import leases
@@ -32,10 +31,11 @@ _STANDARD_ERROR = 2
 
 def run_step(
     workshop: Workshop, step: Step, handler: Handler, named: Sequence[str], *, batched: bool
-) -> None:
+) -> bool:
     """Do `step` for the jobs that a message names, and for any that should go with or before them.
 
-    Celery's chain carries the named jobs on. Jobs that were picked up get chains of their own.
+    Return whether any named job moved on, for Celery's chain to carry further. Jobs that were
+    picked up get chains of their own.
     """
     database, dispatcher = workshop.backend.database, workshop.backend.dispatcher
     # A command's own worker does that command's jobs and nothing else.
@@ -49,8 +49,7 @@ def run_step(
         dispatcher.publish(picked_up, batch=BATCH)
         if not overtook:
             break
-    if not any(claim.job in named for claim in moved):
-        raise Ignore  # A duplicate message must not run the rest of its chain.
+    return any(claim.job in named for claim in moved)
 
 
 @contextmanager
