@@ -19,6 +19,7 @@ from newsloom.producers.cli import (
     summarize,
     tokens,
 )
+from newsloom.producers.cli.digest import digest
 from newsloom.producers.cli.evaluate import evaluate
 from newsloom.producers.cli.prune import prune
 from newsloom.producers.cli.status import health, status
@@ -39,6 +40,7 @@ app.command()(sentences.fuse)
 app.command()(sentences.coherence)
 app.command()(evaluate)
 app.command()(train)
+app.command()(digest)
 app.command()(running.up)
 app.command()(running.serve)
 app.command()(running.worker)

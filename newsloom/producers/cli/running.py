@@ -1,6 +1,7 @@
 """The commands that stay in the foreground: `up`, `serve`, `worker`, `scheduler` and `flower`."""
 
 import socket
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -152,14 +153,16 @@ def _lanes(
 def _api_lines(settings: "Settings", host: str, port: int) -> list[str]:
     from newsloom.client import Client
 
+    address = _address(host, port)
     with Client(settings) as client:
         token_file = client.tokens.ensure_first()
-        link = sign_in_link(client, _address(host, port))
+        # A deployment's output goes to logs, which more people read than may administer.
+        if token_file or sys.stdout.isatty():
+            page = f"{sign_in_link(client, address)}  (signs you in, once)"
+        else:
+            page = f"{address}/  (sign in with the token)"
     where = f"in {token_file}" if token_file else "from NEWSLOOM_API_TOKEN"
-    return [
-        f"Page     {link}  (signs you in, once)",
-        f"API      {_address(host, port)}/docs  (token {where})",
-    ]
+    return [f"Page     {page}", f"API      {address}/docs  (token {where})"]
 
 
 def _flower_line(settings: "Settings", host: str, port: int) -> str:

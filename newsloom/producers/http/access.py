@@ -4,6 +4,7 @@ from fastapi import HTTPException, Request
 
 from newsloom.client.tokens import Right, Token
 from newsloom.domain import digest
+from newsloom.ingest.cleaning import clean_line
 from newsloom.producers.http.context import context_of
 
 ANYONE = Token("anyone", (Right.READ,))
@@ -12,6 +13,11 @@ ANYONE = Token("anyone", (Right.READ,))
 def cookie_name(request: Request) -> str:
     """Browsers share cookies between a host's ports, where other installations may listen."""
     return f"newsloom-{digest(request.headers.get('host'))[:8]}"
+
+
+def site_of(request: Request) -> str:
+    """The server's address, as this caller knows it."""
+    return clean_line(str(request.base_url)).rstrip("/")
 
 
 def session_of(request: Request) -> str:

@@ -1,13 +1,29 @@
-"""The application: routes, and how failures are shown."""
+"""The application: its routes, and how failures are shown."""
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
 
 from newsloom import __version__
-from newsloom.producers.http.api import articles, feeds, health, jobs, sentences, stories
+from newsloom.producers.http.api import (
+    articles,
+    digests,
+    feeds,
+    health,
+    jobs,
+    models,
+    sentences,
+    stories,
+)
 from newsloom.producers.http.context import Context
 from newsloom.producers.http.envelope import Envelope, refuse_nul
+from newsloom.producers.http.page import connecting, operations, pasting, reading, signing_in
+from newsloom.producers.http.page.rendering import STATIC, go_to, render
 from newsloom.producers.http.problems import EXPLAINED, explain
+
+_API = (articles, jobs, stories, sentences, digests, feeds, models, health)
+_PAGE = (reading, pasting, connecting, operations, signing_in)
+_FOR_PROGRAMS = ("/api/", "/digest.", "/metrics", "/readyz")
 
 
 def create_app(context: Context) -> FastAPI:
@@ -24,12 +40,20 @@ def create_app(context: Context) -> FastAPI:
     )
     app.state.context = context
     app.add_middleware(Envelope)
-    for subject in (articles, jobs, stories, sentences, feeds, health):
+    for subject in (*_API, *_PAGE):
         app.include_router(subject.router)
     app.include_router(health.probes)
+    app.mount("/static", StaticFiles(directory=STATIC))
     return app
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    refusal = explain(error)
-    return JSONResponse({"detail": refusal.detail}, refusal.status, refusal.headers)
+    refusal, path = explain(error), request.scope["path"]
+    if path.startswith(_FOR_PROGRAMS):
+        return JSONResponse({"detail": refusal.detail}, refusal.status, refusal.headers)
+    if refusal.status == 401:
+        query = request.scope["query_string"].decode("latin-1")
+        return go_to("/sign-in", next=f"{path}?{query}" if query else path)
+    response = render(request, "problem.html", refusal.status, refusal=refusal)
+    response.headers.update(refusal.headers)
+    return response

@@ -34,5 +34,5 @@ async def check_alive() -> dict[str, str]:
 @probes.get("/readyz", responses={503: {"model": Problem}})
 def check_ready(client: TheClient) -> dict[str, str]:
     """The database answers. That is enough to read and to submit, even without the broker."""
-    client.stories.last_number()
+    client.check_health()
     return {"status": "ok"}

@@ -12,6 +12,7 @@ from starlette.convertors import Convertor, register_url_convertor
 from starlette.datastructures import MutableHeaders
 
 from newsloom.client.backend import LARGEST_PAGE
+from newsloom.client.stories import MAX_SEARCH_CHARS
 from newsloom.client.tokens import Right
 from newsloom.domain import MAX_ID_CHARS
 from newsloom.producers.http.access import caller, demand
@@ -21,7 +22,10 @@ from newsloom.producers.http.problems import Problem
 LONGEST_WAIT = 300
 DEFAULT_WAIT = 60
 LARGEST_NUMBER = 2**53
-MAX_SEARCH_CHARS = 200
+REFUSALS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "Refused"},
+    503: {"model": Problem, "description": "The database or a model cannot be used"},
+}
 
 Cursor = Annotated[
     str | None, Query(max_length=2 * MAX_ID_CHARS, description="`next` of the page before.")
@@ -91,11 +95,7 @@ def _is_plain_text(request: Request, body: bytes) -> bool:
 
 
 def api_router(subject: str, prefix: str = "/api") -> APIRouter:
-    refusals: dict[int | str, dict[str, Any]] = {
-        "4XX": {"model": Problem, "description": "Refused"},
-        503: {"model": Problem, "description": "The database or a model cannot be used"},
-    }
-    return APIRouter(prefix=prefix, tags=[subject], route_class=_GuardedRoute, responses=refusals)
+    return APIRouter(prefix=prefix, tags=[subject], route_class=_GuardedRoute, responses=REFUSALS)
 
 
 _bearer = HTTPBearer(auto_error=False, scheme_name="token")

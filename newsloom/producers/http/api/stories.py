@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterable, AsyncIterator
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 import anyio
 from fastapi import Depends, Header, HTTPException, Path, Query, Request
@@ -37,11 +37,13 @@ def list_stories(
     since: Annotated[
         datetime | None, Query(description="Changed since. UTC, if it names no zone.")
     ] = None,
+    order: Literal["latest", "top"] = "latest",
     cursor: Cursor = None,
     limit: Limit = DEFAULT_PAGE,
 ) -> Page[Story]:
-    """Stories with their current summaries, last changed first."""
-    return client.stories.list(
+    """Stories with their current summaries: last changed first, or by sources and freshness."""
+    read = client.stories.top if order == "top" else client.stories.list
+    return read(
         search=search, language=language, since=since and _in_utc(since), cursor=cursor, limit=limit
     )
 

@@ -1,0 +1,50 @@
+"""`newsloom digest`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import newsloom
+from newsloom.errors import InputError
+from newsloom.producers.cli.stories import Language
+from newsloom.producers.cli.terminal import printable, say
+
+
+class DigestFormat(StrEnum):
+    MARKDOWN = "markdown"
+    HTML = "html"
+    CSV = "csv"
+    ATOM = "atom"
+    JSON_FEED = "json-feed"
+    JSON = "json"
+
+
+def digest(
+    format: Annotated[
+        DigestFormat | None, typer.Option(help="[default: by the output's name, or markdown]")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write this file.")] = None,
+    hours: Annotated[int, typer.Option(help="Stories that changed this lately; 0 for all.")] = 24,
+    limit: Annotated[int, typer.Option(help="At most this many stories.")] = 50,
+    language: Language = None,
+    search: Annotated[str | None, typer.Option(help="Only stories with these words.")] = None,
+) -> None:
+    """Write the top stories as Markdown, one HTML file, CSV, Atom or JSON Feed."""
+    from newsloom.producers.digest import WRITERS, Selection, collect, writer_for
+
+    writer = WRITERS[format] if format else writer_for(output.suffix if output else ".md")
+    with newsloom.Client() as client:
+        edition = collect(client, Selection(hours, limit, language, search), not writer.is_feed)
+    if not edition.entries:
+        say("No story matches. `--hours 0` looks further back; `newsloom feeds add` brings news.")
+    content = writer.write(edition)
+    if output is None:
+        sys.stdout.write(printable(content) if sys.stdout.isatty() else content)
+        return
+    try:
+        output.write_text(content, encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from None

@@ -1,0 +1,120 @@
+"""What a digest holds, whatever its format."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode, urlsplit
+
+from newsloom.client import Client
+from newsloom.domain import Article, Sentence, Story, Summary
+from newsloom.errors import InputError
+from newsloom.ingest.cleaning import clean_line
+from newsloom.ingest.links import web_link, without_login
+
+LONGEST_HOURS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`hours` of 0 means all time."""
+
+    hours: int = 24
+    limit: int = 50
+    language: str | None = None
+    search: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """An article as readers see it. `link` is http or https, and holds no login."""
+
+    id: str
+    title: str
+    outlet: str
+    link: str | None
+    published: datetime | None
+
+    @classmethod
+    def of(cls, article: Article) -> "Source":
+        link = web_link(without_login(article.url or ""))
+        outlet = (urlsplit(link).hostname or "").removeprefix("www.") if link else ""
+        title = clean_line(article.title or article.text[:70] + "…" * (len(article.text) > 70))
+        return cls(article.id, title, outlet, link, article.published)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`sources` are those that the summary cites; `link` is the story's own page."""
+
+    story: Story
+    summary: Summary
+    updated: datetime
+    sources: tuple[Source, ...]
+    link: str | None
+
+    @property
+    def title(self) -> str:
+        return clean_line(self.summary.title)
+
+    @property
+    def cited_sentences(self) -> list[tuple[str, list[int]]]:
+        numbers = citation_numbers(self.summary.sentences)
+        return [
+            (
+                clean_line(sentence.text),
+                sorted({numbers[span.document] for span in sentence.sources}),
+            )
+            for sentence in self.summary.sentences
+        ]
+
+
+@dataclass(frozen=True)
+class Edition:
+    """`site` is the server's address, where there is one."""
+
+    selection: Selection
+    entries: tuple[Entry, ...]
+    made: datetime
+    site: str | None
+
+    @property
+    def title(self) -> str:
+        narrowed = filter(None, (self.selection.search, self.selection.language))
+        return clean_line(" · ".join(("Newsloom", *narrowed)))
+
+
+def collect(client: Client, wanted: Selection, ranked: bool, site: str | None = None) -> Edition:
+    """The stories that have a summary: by sources and freshness, or else last changed first."""
+    if not 0 <= wanted.hours <= LONGEST_HOURS:
+        raise InputError(f"hours must be from 0 to {LONGEST_HOURS:,}, not {wanted.hours}")
+    now = datetime.now(UTC)
+    stories = (client.stories.top if ranked else client.stories.list)(
+        search=wanted.search,
+        language=wanted.language,
+        since=now - timedelta(hours=wanted.hours) if wanted.hours else None,
+        limit=wanted.limit,
+    )
+    entries = [_entry(client, story, site) for story in stories.items]
+    return Edition(wanted, tuple(filter(None, entries)), now, site)
+
+
+def citation_numbers(sentences: Iterable[Sentence]) -> dict[str, int]:
+    """Each cited article's number, from 1 in the order of first citation."""
+    cited = dict.fromkeys(span.document for sentence in sentences for span in sentence.sources)
+    return {document: number for number, document in enumerate(cited, 1)}
+
+
+def story_path(story: str, **more: int) -> str:
+    """In the query, because browsers take a path segment such as `..` for a step."""
+    return f"/story?{urlencode({'id': story, **more})}"
+
+
+def _entry(client: Client, story: Story, site: str | None) -> Entry | None:
+    if not (story.summary and story.summary.sentences):
+        return None
+    versions = client.stories.history(story.id, limit=5).items
+    version = next((each for each in versions if each.summary == story.summary), versions[0])
+    articles = {article.id: article for article in client.stories.sources(version.number)}
+    sources = [Source.of(articles[id]) for id in citation_numbers(version.summary.sentences)]
+    link = site and site + story_path(story.id)
+    return Entry(story, version.summary, version.created, tuple(sources), link)

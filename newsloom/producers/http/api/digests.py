@@ -1,0 +1,81 @@
+"""The digest, at addresses that feed readers can ask for."""
+
+from base64 import b64decode
+from hashlib import sha256
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from newsloom.client.backend import DEFAULT_PAGE
+from newsloom.client.tokens import Right, Token
+from newsloom.producers.digest import WRITERS, Selection, collect, writer_for
+from newsloom.producers.digest.edition import LONGEST_HOURS
+from newsloom.producers.http.access import caller, demand, site_of
+from newsloom.producers.http.api.routing import REFUSALS, Language, Limit, Search
+from newsloom.producers.http.context import TheClient, context_of
+
+router = APIRouter(tags=["digest"], responses=REFUSALS)
+_EXTENSIONS = tuple(writer.suffixes[0].lstrip(".") for writer in WRITERS.values())
+_ASK_FOR_PASSWORD = {"WWW-Authenticate": 'Basic realm="Newsloom"'}
+_INLINE_STYLE_ONLY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+
+
+@router.get(
+    "/digest.{extension}",
+    response_class=Response,
+    responses={200: {"content": {writer.media_type: {} for writer in WRITERS.values()}}},
+    openapi_extra={"security": [{"token": [Right.READ]}]},
+)
+def get_digest(
+    request: Request,
+    client: TheClient,
+    extension: Literal[_EXTENSIONS],  # type: ignore[valid-type]
+    hours: Annotated[
+        int | None,
+        Query(ge=0, le=LONGEST_HOURS, description="0 is all time. 24, or 0 for a feed."),
+    ] = None,
+    limit: Limit = DEFAULT_PAGE,
+    language: Language = None,
+    search: Search = None,
+    token: Annotated[str | None, Query(description="One that can only read.")] = None,
+) -> Response:
+    """The stories as Atom, JSON Feed, Markdown, CSV, JSON Lines or one HTML file."""
+    demand(_subscriber(request, token), Right.READ)
+    writer = writer_for(f".{extension}")
+    if hours is None:
+        hours = 0 if writer.is_feed else Selection().hours
+    wanted = Selection(hours, limit, language, search)
+    content = writer.write(collect(client, wanted, not writer.is_feed, site_of(request))).encode()
+    tag = f'"{sha256(content).hexdigest()[:32]}"'
+    headers = {"ETag": tag, "Content-Security-Policy": _INLINE_STYLE_ONLY}
+    if tag in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(content, headers=headers, media_type=f"{writer.media_type}; charset=utf-8")
+
+
+def _subscriber(request: Request, in_address: str | None) -> Token:
+    """Feed readers send no bearer token: only an address, or a password."""
+    secret = in_address or _password(request)
+    if not secret:
+        try:
+            return caller(request)
+        except HTTPException as error:
+            raise HTTPException(401, error.detail, _ASK_FOR_PASSWORD) from None
+    token = context_of(request).client.tokens.check(secret)
+    if token is None:
+        raise HTTPException(401, "token: it is unknown or was revoked", _ASK_FOR_PASSWORD)
+    if in_address and token.rights != (Right.READ,):
+        raise HTTPException(
+            403,
+            "token: addresses get logged and shared, so one in an address may only read; "
+            "`newsloom tokens create NAME --rights read` makes such a token",
+        )
+    return token
+
+
+def _password(request: Request) -> str | None:
+    scheme, _, login = request.headers.get("authorization", "").partition(" ")
+    try:
+        return b64decode(login).decode().partition(":")[2] if scheme.lower() == "basic" else None
+    except ValueError:
+        return None

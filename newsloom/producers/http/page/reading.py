@@ -1,0 +1,134 @@
+"""The front page, and a story's page."""
+
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import accumulate
+
+from fastapi import Request, Response
+
+from newsloom.client import Client
+from newsloom.client.tokens import Right
+from newsloom.domain import Story, SummaryVersion
+from newsloom.errors import NotFoundError
+from newsloom.producers.digest.edition import Source, citation_numbers
+from newsloom.producers.http.api.routing import Cursor, Language, Search
+from newsloom.producers.http.context import TheClient
+from newsloom.producers.http.page.changes import changes
+from newsloom.producers.http.page.evidence import Evidence
+from newsloom.producers.http.page.forms import only_for
+from newsloom.producers.http.page.rendering import page_router, render
+
+router = page_router()
+_STORIES_ON_A_PAGE = 25
+_VERSIONS_LISTED = 20
+# Articles past this are listed without their text. Quotations are always shown.
+_FULL_TEXT_CHARS = 1_000_000
+
+
+@router.get("/", dependencies=only_for(Right.READ))
+def show_front_page(
+    request: Request,
+    client: TheClient,
+    search: Search = None,
+    language: Language = None,
+    earlier: bool = False,
+    cursor: Cursor = None,
+) -> Response:
+    """The last day's stories. A search, or a day without any, looks through them all."""
+    now = datetime.now(UTC)
+    top = partial(
+        client.stories.top,
+        search=search,
+        language=language,
+        cursor=cursor,
+        limit=_STORIES_ON_A_PAGE,
+    )
+    today = not (search or earlier)
+    page = top(since=now - timedelta(days=1) if today else None)
+    if today and not page.items:
+        today, page = False, top()
+    stories = [story for story in page.items if story.summary]
+    return render(
+        request,
+        "front.html",
+        stories=stories,
+        unsummarised=len(page.items) - len(stories),
+        following=page.next,
+        opening=not (cursor or search),
+        today=today,
+        now=now,
+        search=search or "",
+        language=language or "",
+    )
+
+
+@router.get("/story", dependencies=only_for(Right.READ))
+def show_story(
+    request: Request,
+    client: TheClient,
+    id: str,
+    version: int | None = None,
+    job: str | None = None,
+    sentence: int | None = None,
+) -> Response:
+    """The current summary, or the one with this `version` number, or the one that `job` made."""
+    story = client.stories.get(id)
+    if story.summary is None:
+        jobs = client.jobs.list(story=story.id, limit=1).items
+        return render(request, "unsummarised.html", story=story, job=jobs[0] if jobs else None)
+    versions, place = _find_version(client, story, version, job)
+    shown, previous = versions[place], next(iter(versions[place + 1 :]), None)
+    summary = shown.summary
+
+    numbers = citation_numbers(summary.sentences)
+    articles = client.stories.sources(shown.number)
+    articles.sort(key=lambda each: (numbers.get(each.id, len(numbers) + 1), each.id))
+    evidence = Evidence(summary.sentences, articles)
+    lengths = accumulate(len(article.text) for article in articles)
+    return render(
+        request,
+        "story.html",
+        story=story,
+        shown=shown,
+        versions=versions[:_VERSIONS_LISTED],
+        previous=previous,
+        changes=changes(previous.summary, summary) if previous else [],
+        new_articles=set(summary.documents) - set((previous or shown).summary.documents),
+        numbers=numbers,
+        sources={article.id: Source.of(article) for article in articles},
+        copies=client.stories.copies(story.id),
+        quotations=evidence.quotations,
+        texts={
+            article.id: evidence.whole(article.id)
+            for article, length in zip(articles, lengths, strict=True)
+            if length <= _FULL_TEXT_CHARS
+        },
+        chosen=sentence if sentence and 0 < sentence <= len(summary.sentences) else None,
+    )
+
+
+def _find_version(
+    client: Client, story: Story, number: int | None, job: str | None
+) -> tuple[list[SummaryVersion], int]:
+    """The history, newest first, as far as the one before the wanted version; and its place."""
+
+    def is_wanted(each: SummaryVersion) -> bool:
+        if number is not None:
+            return each.number == number
+        return each.job == job if job else each.summary == story.summary
+
+    versions: list[SummaryVersion] = []
+    cursor = place = None
+    while True:
+        page = client.stories.history(story.id, cursor=cursor, limit=_VERSIONS_LISTED)
+        for each in page.items:
+            if place is None and is_wanted(each):
+                place = len(versions)
+            versions.append(each)
+        cursor = page.next
+        if place is not None and (place + 1 < len(versions) or not cursor):
+            return versions, place
+        if not cursor:
+            if job:  # The story has been merged into another since.
+                return _find_version(client, story, None, None)
+            raise NotFoundError(f"story {story.id!r} has no such version")

@@ -1,0 +1,62 @@
+"""Templates, and what each of them is given."""
+
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from newsloom.producers.digest.edition import story_path
+from newsloom.producers.http.access import ANYONE, site_of
+from newsloom.producers.http.page.forms import form_key
+from newsloom.producers.http.page.phrases import Phrases
+
+STATIC = Path(__file__).with_name("static")
+
+
+@cache
+def _asset(name: str) -> str:
+    """The address changes with the content, so that no browser keeps an old one."""
+    return f"/static/{name}?v={sha256((STATIC / name).read_bytes()).hexdigest()[:8]}"
+
+
+def address(path: str, **query: Any) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(asset=_asset, address=address, story_path=story_path)
+
+
+def page_router() -> APIRouter:
+    return APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    visitor = getattr(request.state, "token", None)
+    html = _TEMPLATES.get_template(template).render(
+        _=Phrases.accepted(request.headers.get("accept-language", "")),
+        path=request.scope["path"],
+        site=site_of(request),
+        visitor=visitor,
+        signed_in=visitor not in (None, ANYONE),
+        form_key=form_key(request),
+        **values,
+    )
+    return HTMLResponse(html, status)
+
+
+def go_to(path: str, **query: Any) -> RedirectResponse:
+    return RedirectResponse(address(path, **query), 303)
