@@ -7,7 +7,7 @@ from typing import Any, Self
 from sqlalchemy import Connection, select, update
 
 from newsloom import __version__
-from newsloom.db import articles, artifacts, jobs, members
+from newsloom.db import arrivals, articles, artifacts, jobs, members
 from newsloom.db.members import Membership
 from newsloom.db.portable import now, upsert
 from newsloom.db.tables.jobs import JobRow, RequestRow
@@ -52,26 +52,31 @@ def add_stories(connection: Connection, stories: Sequence[ReadyStory], order: Or
 
 
 def add_summaries(
-    connection: Connection, stories: Sequence[Membership], order: Order, *, delay: float = 0
+    connection: Connection,
+    stories: Sequence[Membership],
+    order: Order,
+    *,
+    delay: float | None = None,
 ) -> Accepted:
     """One job for each saved story.
 
-    A job that is put off by `delay` seconds also takes in the changes that come before it starts,
+    With a `delay` in seconds, even 0, a job also takes in the changes that come before it starts,
     so that a burst of articles costs one summary, and a steady stream cannot put it off for ever.
     """
     epoch = artifacts.epoch(connection)
     wanted = [_summary_job(story, order, epoch) for story in stories]
-    ids = [(_take_over(connection, job) if delay else None) or job.id for job in wanted]
+    ids = [job.id if delay is None else _take_over(connection, job) or job.id for job in wanted]
     new = [job for job, job_id in zip(wanted, ids, strict=True) if job.id == job_id]
-    return Accepted(ids, jobs.add(connection, new, delay=delay))
+    return Accepted(ids, jobs.add(connection, new, delay=delay or 0))
 
 
 def add_grouping(
     connection: Connection, revisions: Sequence[str], order: Order, *, live: bool
 ) -> Accepted:
     """A job that groups stored articles: with the archive if `live`, else among themselves."""
+    editions = arrivals.announce(connection, revisions) if live else None
     job = jobs.NewJob(
-        id=digest(JobKind.GROUPING, sorted(revisions), live, order.options, order.encoders),
+        id=digest(JobKind.GROUPING, sorted(revisions), editions, order.options, order.encoders),
         kind=JobKind.GROUPING,
         steps=(Step.GROUP,),
         payload={"revisions": list(revisions), "live": live, "order": asdict(order)},
@@ -124,11 +129,14 @@ def _take_over(connection: Connection, job: jobs.NewJob) -> str | None:
     ).first()
     if not earlier or earlier.payload["recipe"] != job.payload["recipe"]:
         return None
-    if earlier.state in (JobState.FAILED, JobState.CANCELLED):
+    # Version 0 is another producer's set of articles under this story's id.
+    if earlier.state in (JobState.FAILED, JobState.CANCELLED) or not earlier.payload["version"]:
         return None
-    if earlier.payload["version"] == job.payload["version"]:
-        return earlier.id
     if (earlier.state, earlier.step) != (JobState.QUEUED, job.steps[0]):
-        return None
-    connection.execute(update(JobRow).where(JobRow.id == earlier.id).values(payload=job.payload))
+        return earlier.id if earlier.payload["version"] == job.payload["version"] else None
+    changes: dict[str, Any] = {"payload": job.payload}
+    if job.interactive:
+        due = now(connection)
+        changes |= {"interactive": True, "urgent": True, "ready": due, "reminder": due}
+    connection.execute(update(JobRow).where(JobRow.id == earlier.id).values(changes))
     return earlier.id

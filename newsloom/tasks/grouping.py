@@ -95,7 +95,7 @@ def _take_turn(connection: Connection, claim: Claim) -> bool:
 
 
 def _summarise(
-    connection: Connection, claim: Claim, stories: Sequence[Membership], delay: float = 0
+    connection: Connection, claim: Claim, stories: Sequence[Membership], delay: float | None = None
 ) -> intake.Accepted:
     order = intake.Order.from_payload(claim.payload)
     return intake.add_summaries(connection, stories, order, delay=delay)

@@ -15,8 +15,8 @@ class Desk:
         self.workshop = Workshop(settings, "desk")
         self.workshop.backend, self.workshop.pipeline = self.client.backend, pipeline
 
-    def submit(self, *articles):
-        [job] = self.client.submit(articles, stages="extract")
+    def submit(self, *articles, interactive=False):
+        [job] = self.client.submit(articles, interactive=interactive)
         return job.id
 
     def run(self, job):
@@ -27,9 +27,9 @@ class Desk:
     def arrive(self, *articles):
         return self.run(self.submit(*articles))
 
-    def claim(self, job, seconds=60):
+    def claim(self, job, seconds=60, step=Step.GROUP):
         holder = leases.Holder("another", seconds, 0)
-        [claim], _ = self.database.write(leases.claim, Step.GROUP, [job], holder, overtake=False)
+        [claim], _ = self.database.write(leases.claim, step, [job], holder, overtake=False)
         return claim
 
     def stories(self):

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from newsloom.db import grouping, grouping_turn, leases
 from newsloom.db.tables import grouping as tables
-from newsloom.domain import Article, story_id_for
+from newsloom.domain import Article, Step, story_id_for
 from newsloom.errors import LeaseLostError
 from newsloom.tasks import grouping as task
 from tests.stories.news import EVENTS, by_event, reports
@@ -50,6 +50,14 @@ def test_a_burst_costs_one_summary(desk):
     jobs = [desk.arrive(article) for article in reports("quake-chile")]
 
     assert jobs == [[job.id] for job in desk.waiting_summaries()] * 3
+
+
+def test_someone_who_waits_does_not_wait_for_the_burst_to_end(desk):
+    first, second = reports("strike")
+    [job] = desk.arrive(first)
+
+    assert desk.run(desk.submit(second, interactive=True)) == [job]
+    assert len(desk.claim(job, step=Step.EXTRACT).payload["revisions"]) == 2
 
 
 def test_submitting_an_article_again_changes_nothing(desk):
