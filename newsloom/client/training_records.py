@@ -61,4 +61,7 @@ def read_records(database: Database, blob: str) -> list[Record]:
 
 
 def _named(record: Record) -> Record:
-    return {**known_fields(record), **record}
+    """An article's fields may have any of the names that `summarize` accepts."""
+    if record.keys() & {"text", "sentences", "documents"}:
+        return record
+    return {**record, **known_fields(record)}

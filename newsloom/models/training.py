@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -31,6 +32,14 @@ _TRAINERS = {
     Kind.KEYWORDS: "newsloom.models.fusion.training.tagger",
     Kind.FUSION: "newsloom.models.fusion.training.generator",
     Kind.COHERENCE: "newsloom.models.coherence.training",
+}
+_NEEDS = {
+    Kind.EXTRACTION: 'an article with a "title", or "documents" with "references"',
+    **dict.fromkeys(
+        (Kind.KEYWORDS, Kind.FUSION),
+        'an article whose "title" its opening supports, or "sentences" with "references"',
+    ),
+    Kind.COHERENCE: "a text of three sentences or more",
 }
 
 
@@ -91,7 +100,7 @@ def train(records: Iterable[Record], run: TrainingRun) -> Verdict:
     if len(usable) < trainer.FEWEST_RECORDS:
         raise TooLittleDataError(
             f"too little data to train {run.kind} for {run.language!r}: {len(usable)} usable "
-            f"records, and at least {trainer.FEWEST_RECORDS} are needed"
+            f"records, and at least {trainer.FEWEST_RECORDS} are needed, each {_NEEDS[run.kind]}"
         )
     active = run.active.get(run.kind)
     seen = set(active.arrays[TRAINED_ON].tolist()) if active else set()
@@ -119,12 +128,7 @@ def train(records: Iterable[Record], run: TrainingRun) -> Verdict:
     if active is None:
         return Verdict(candidate, True, "no version was active", {})
     rival = trainer.score(active, trial, run)
-    passed, reason = judge(
-        *(
-            {name: [each[n] for n in fair] for name, each in side.items()}
-            for side in (scores, rival)
-        )
-    )
+    passed, reason = judge(_among(scores, fair), _among(rival, fair))
     return Verdict(candidate, passed, reason, _means(rival))
 
 
@@ -185,18 +189,28 @@ def _distinct(records: Iterable[Record]) -> dict[int, Record]:
 
 
 def _without_copies(trial: Sequence[Record], lessons: Sequence[Record]) -> list[int]:
-    """The indices of the trial records that are not mostly the lessons' text over again.
+    """The indices of the trial records that are not mostly one lesson's text over again.
 
     News is reprinted and edited, and a candidate must not pass for knowing such a copy by heart.
     """
     clauses = [_clauses(record) for record in trial]
-    wanted = set().union(*clauses)
-    learned = {clause for record in lessons for clause in _clauses(record) & wanted}
-    return [index for index, own in enumerate(clauses) if 2 * len(own & learned) <= len(own)]
+    holders = defaultdict(list)
+    for index, own in enumerate(clauses):
+        for clause in own:
+            holders[clause].append(index)
+    copies = set()
+    for lesson in lessons:
+        shared = Counter(index for clause in _clauses(lesson) for index in holders.get(clause, ()))
+        copies |= {index for index, count in shared.items() if 2 * count > len(clauses[index])}
+    return [index for index in range(len(trial)) if index not in copies]
 
 
 def _clauses(record: Record) -> set[str]:
     return {" ".join(each.split()) for each in _CLAUSE.findall(text_of(record).lower())}
+
+
+def _among(scores: Mapping[str, Sequence[float]], indices: list[int]) -> dict[str, list[float]]:
+    return {name: [each[index] for index in indices] for name, each in scores.items()}
 
 
 def _means(scores: Mapping[str, Sequence[float]]) -> dict[str, float]:

@@ -57,17 +57,16 @@ class _Attempt:
         sample = records[:: 1 + len(records) // LANGUAGE_SAMPLE]
         language = plan.language or commonest_language(map(trainers.text_of, sample))
         self._wait_for_turn(slot_name(plan.kind, plan.method, language))
+        self._report(0, "loading the trainer")
         active = self._active_versions(language)
         pins = sorted(each.id for each in active.values())
-        checkpoint = self._checkpoint_for(pins)
-        self._report(self.run.progress if checkpoint else 0, "loading the trainer")
         run = trainers.TrainingRun(
             *(plan.kind, plan.method, language, self._workshop.pipeline.runtime),
             seed=plan.seed,
             settings=plan.settings,
             from_scratch=plan.from_scratch,
             active=active,
-            checkpoint=checkpoint,
+            checkpoint=self._checkpoint_for(pins),
             report=self._report,
             save=self._save,
         )

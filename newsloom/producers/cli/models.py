@@ -10,10 +10,9 @@ import typer
 import newsloom
 from newsloom.domain import Kind
 from newsloom.errors import InputError, TooLargeError
-from newsloom.producers.cli.jobs import Limit
-from newsloom.producers.cli.output import Format, FormatOption, every, print_fields, print_records
+from newsloom.producers.cli.output import Format, FormatOption, print_fields, print_records
 from newsloom.producers.cli.terminal import say
-from newsloom.producers.cli.train import run_row
+from newsloom.producers.cli.train import history
 from newsloom.producers.formats import to_json
 
 if TYPE_CHECKING:
@@ -112,12 +111,7 @@ def import_model(
         say(f"`newsloom models promote {version.id}` makes it active.")
 
 
-@app.command()
-def history(limit: Limit = None, format: FormatOption = Format.TEXT) -> None:
-    """Every training run and its outcome, newest first."""
-    with newsloom.Client() as client:
-        runs = every(client.training.history, limit)
-        print_records(runs, format, run_row, empty="No runs. `newsloom train` starts one.")
+app.command()(history)
 
 
 def _row(version: "ModelVersion") -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """`newsloom schedule`."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -8,8 +7,7 @@ import typer
 
 import newsloom
 from newsloom.producers.cli import train
-from newsloom.producers.cli.jobs import Limit
-from newsloom.producers.cli.output import Format, FormatOption, every, print_records
+from newsloom.producers.cli.output import Format, FormatOption, print_records
 
 if TYPE_CHECKING:
     from newsloom.client.schedules import Schedule
@@ -83,14 +81,7 @@ def run(name: str, wait: train.Wait = True, format: FormatOption = Format.TEXT) 
     train.carry_out(lambda backend: Schedules(backend).run(name), wait, format)
 
 
-@app.command()
-def history(name: str, limit: Limit = None, format: FormatOption = Format.TEXT) -> None:
-    """A schedule's runs and their outcomes, newest first."""
-    with newsloom.Client() as client:
-        if not client.training.history(schedule=name, limit=1).items:
-            client.schedules.get(name)  # A misspelt name is an error, and a removed one is not.
-        runs = every(partial(client.training.history, schedule=name), limit)
-        print_records(runs, format, train.run_row, empty="It has not run yet.")
+app.command()(train.history)
 
 
 def _row(schedule: "Schedule") -> dict[str, Any]:

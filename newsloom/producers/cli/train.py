@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,7 +15,8 @@ import typer
 import newsloom
 from newsloom.domain import METHODS, Job, JobState, Kind, Record, Step
 from newsloom.errors import ConflictError, InputError, JobError
-from newsloom.producers.cli.output import Format, FormatOption, print_fields
+from newsloom.producers.cli.jobs import Limit
+from newsloom.producers.cli.output import Format, FormatOption, every, print_fields, print_records
 from newsloom.producers.cli.terminal import Bar, progress_bar, say
 from newsloom.producers.formats import to_json
 
@@ -72,6 +74,19 @@ def train(
     carry_out(lambda backend: Training(backend).start(kind, **choices), wait, format)
 
 
+def history(
+    schedule: Annotated[str | None, typer.Argument(help="Only the runs of this schedule.")] = None,
+    limit: Limit = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Training runs and their outcomes, newest first."""
+    with newsloom.Client() as client:
+        runs = partial(client.training.history, schedule=schedule)
+        if schedule and not runs(limit=1).items:
+            client.schedules.get(schedule)  # A misspelt name is an error, and a removed one is not.
+        print_records(every(runs, limit), format, _row, empty="No runs yet.")
+
+
 def parse_assignments(assignments: list[str] | None) -> dict[str, Any]:
     """A value is JSON, or else text."""
     settings = {}
@@ -97,10 +112,10 @@ def carry_out(start: "Callable[[Backend], Run]", wait: bool, format: Format) -> 
     if format is Format.JSON:
         print(to_json(run))
     else:
-        print_fields({name: run_row(run)[name] for name in ("run", "state", "version", "detail")})
+        print_fields({name: _row(run)[name] for name in ("run", "state", "version", "detail")})
 
 
-def run_row(run: "Run") -> dict[str, Any]:
+def _row(run: "Run") -> dict[str, Any]:
     row = {"run": run.id, "started": run.created, "data": run.schedule or run.source}
     row |= {"state": run.state, "version": run.version or run.slot or run.plan.kind}
     return row | {"detail": run.detail}
