@@ -54,15 +54,16 @@ def word_vectors(backbone: str, cache: Path) -> WordVectors:
 def _export(backbone: str, folder: Path) -> None:
     with loading(backbone):
         tokenizer = json.loads(_file(backbone, "tokenizer.json").read_bytes())
+        tokenizer |= {"padding": None, "truncation": None}
+        kept = _narrow(tokenizer) if tokenizer["model"].get("type") == "Unigram" else None
         with safe_open(_file(backbone, "model.safetensors"), "numpy") as weights:
             names = weights.keys()
             [name] = (each for each in names if each.endswith("word_embeddings.weight"))
-            table = weights.get_tensor(name)
-    tokenizer |= {"padding": None, "truncation": None}
-    if tokenizer["model"].get("type") == "Unigram":
-        table = table[_narrow(tokenizer)]
+            table = weights.get_slice(name)
+            # Row by row, since the whole of a multilingual table is 400 MB.
+            rows = [table[row].astype(np.float16) for row in kept or range(table.get_shape()[0])]
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
-    np.save(folder / "embeddings.npy", table.astype(np.float16))
+    np.save(folder / "embeddings.npy", rows)
 
 
 def _narrow(tokenizer: dict[str, Any]) -> list[int]:
