@@ -8,15 +8,15 @@ import numpy as np
 
 from newsloom.artifact import Artifact
 from newsloom.domain import Article, Draft, Sentence
-from newsloom.models.fusion import guard
-from newsloom.models.fusion.guard.agreement import overlap
-from newsloom.models.fusion.guard.bonds import Fault
-from newsloom.models.fusion.guard.cuts import cuts_of, safe_crossings, safe_moves
-from newsloom.models.fusion.layout import MOST_REPORTS, Group, Mark, Path
+from newsloom.models.fusion.guard import Fault, check
+from newsloom.models.fusion.guard.cuts import cuts_of, mend, safe_moves
+from newsloom.models.fusion.guard.joins import joins
+from newsloom.models.fusion.layout import MOST_REPORTS, MOST_TOKENS, Group, Mark, Path
 from newsloom.models.fusion.networks.generator import Generator, Reading
 from newsloom.models.fusion.networks.search import Beam, search
 from newsloom.models.fusion.networks.tagger import Tagger
-from newsloom.models.fusion.repeats import agreeing, find_repeats, most_central
+from newsloom.models.fusion.repeats import agreeing, backers, find_repeats, most_central, safest
+from newsloom.models.fusion.tokens import tokenize
 from newsloom.models.fusion.writing import write
 from newsloom.models.runtime import Runtime
 from newsloom.models.text.sentences import ends_sentence
@@ -26,9 +26,6 @@ from newsloom.models.text.words import tidy_space
 MOST_REWRITTEN = 40
 _WORDINGS = 4
 _LONGEST_SENTENCE = 1_500
-_FEWEST_TOKENS = 8
-# A report is cited when it has this share of the output's content words.
-_CITED_SUPPORT = 0.6
 # The generator must keep the words that make up this share of a sentence's salience.
 _SALIENCE_KEPT = 0.6
 
@@ -53,29 +50,27 @@ class Fuser:
 
     def fuse(self, draft: Draft, articles: Sequence[Article]) -> Draft:
         """Shorten each sentence, and merge it with the reports that agree with it."""
-        sentences, language = draft.sentences, self.language
-        repeats = (
-            {index: [] for index in range(len(sentences))}
-            if draft.reports
-            else find_repeats(sentences, language)
-        )
+        sentences = draft.sentences
+        repeats = find_repeats(sentences, self.language)
+        if draft.salience:  # Extraction has chosen these, and has found their reports.
+            repeats = {index: [] for index in range(len(sentences))}
         ranked = sorted(repeats, key=lambda n: (-len(repeats[n]), sentences[n].sources[0].start, n))
         fused: dict[int, Sentence | None] = {}
         wordings = dict(draft.wordings)
         for index in ranked[:MOST_REWRITTEN]:
             sentence = sentences[index]
-            reports = [
-                *draft.reports.get(sentence.text, ()),
-                *(sentences[n] for n in repeats[index]),
-            ]
+            reports = [*draft.reports.get(sentence.text, ()), *(sentences[n] for n in repeats[index])]
             options = self._wordings(sentence, reports, draft.salience)
             if not options:
                 continue
             fused[index] = best = options[0]
-            merged = [n for n in repeats[index] if sentences[n].sources[0] in best.sources]
+            cited = set(best.sources)
+            merged = [n for n in repeats[index] if sentences[n].sources[0] in cited]
             fused |= dict.fromkeys(merged)
-            known = (*draft.wordings.get(sentence.text, ()), *(sentences[n] for n in merged))
-            wordings.setdefault(best.text, tuple(dict.fromkeys((*options[1:], sentence, *known))))
+            known = (*options, sentence, *draft.wordings.get(sentence.text, ()))
+            # Of two wordings with one text, the first cites more.
+            by_text = {each.text: each for each in reversed(known) if each.text != best.text}
+            wordings.setdefault(best.text, tuple(reversed(by_text.values())))
         result = (fused.get(index, sentence) for index, sentence in enumerate(sentences))
         return replace(draft, sentences=tuple(filter(None, result)), wordings=wordings)
 
@@ -85,21 +80,20 @@ class Fuser:
         Without the guard, which only evaluation should do, the output is the generator's own.
         """
         ranked = most_central([tidy_space(text) for text in sentences], self.language)
-        usable = [text for text in ranked if self._can_read(text)]
+        usable = [text for text in ranked if self._can_read(text)][:MOST_REPORTS]
         if not usable:
             return Fusion(ranked[0], (ranked[0],))
-        members = agreeing(usable[0], usable, self.language) if guarded else usable[:MOST_REPORTS]
-        group = Group(members, self.language)
+        group = Group(usable, self.language)
         if not guarded:
             important = self._tagger.tag(group)
             found = search(self._read(group, important, []), self.beam)
             return self._fusion(group, found[0].path, important) if found else Fusion(usable[0], ())
-        refused = None
-        for fusion in self._fusions(group, members, ()):
-            refused = guard.check(fusion.text, fusion.sources, self.language)
+        openers, refused = safest(usable, self.language), None
+        for fusion in self._fusions(group, openers, ()):
+            refused = check(fusion.text, fusion.sources, self.language)
             if refused is None:
                 return fusion
-        return Fusion(members[0], (members[0],), refused=refused)
+        return Fusion(openers[0], (openers[0],), refused=refused)
 
     def _wordings(
         self, sentence: Sentence, reports: Sequence[Sentence], salience: Mapping[str, float]
@@ -108,26 +102,20 @@ class Fuser:
         main, language = sentence.text, self.language
         if not self._can_read(main) or not ends_sentence(main):
             return []
-        others = (each.text for each in reports[: 2 * MOST_REPORTS] if self._can_read(each.text))
-        members = agreeing(main, filter(ends_sentence, others), language)
-        group = Group(members, language)
-        if len(group) < _FEWEST_TOKENS:
-            return []
-        # Another report's wording may not shed this one's attribution or conditions.
-        owed = self._caveats(main)
-        openers = [text for text in members if owed <= self._caveats(text)]
+        others = islice(dict.fromkeys(each.text for each in reports), 2 * MOST_REPORTS)
+        readable = (text for text in others if self._can_read(text) and ends_sentence(text))
+        group = Group(agreeing(main, readable, language), language)
+        if len(group.sentences) == 1 and cuts_of(main, language).unavoidable.all():
+            fusions: Iterator[Fusion] = iter([Fusion(main, (main,))])
+        else:
+            fusions = self._fusions(group, [main], _salient(group, main, salience))
         wordings = []
-        for fusion in islice(
-            self._fusions(group, openers, _salient(group, main, salience)), _WORDINGS
-        ):
-            cited = {main, *fusion.sources}
-            spans = [s for each in (sentence, *reports) if each.text in cited for s in each.sources]
-            if guard.check(fusion.text, sorted(cited), language) is None:
+        for fusion in islice(fusions, _WORDINGS):
+            if check(fusion.text, fusion.sources, language) is None:
+                cited = (each for each in (sentence, *reports) if each.text in fusion.sources)
+                spans = tuple(dict.fromkeys(span for each in cited for span in each.sources))
                 changed = sentence.fused or fusion.text != main
-                keywords = fusion.keywords if changed else ()
-                wordings.append(
-                    Sentence(fusion.text, tuple(dict.fromkeys(spans)), changed, keywords)
-                )
+                wordings.append(Sentence(fusion.text, spans, changed, fusion.keywords if changed else ()))
         return wordings
 
     def _fusions(
@@ -135,29 +123,24 @@ class Fuser:
     ) -> Iterator[Fusion]:
         """The generator's sentences, steered clear of what the guard refuses, best first.
 
-        Each opens with the words of one of `openers`, and has every `required` stem.
+        Each opens with the words of one of `openers`, and has every `required` stem. After the
+        best come the sentences that add another report's ending to it.
         """
-        allowed = safe_moves(group)
-        for place, target in safe_crossings(group):
-            allowed[place, target] = True
+        reports = [group.sentences.index(text) for text in openers]
+        allowed = safe_moves(group, reports)
         needed = np.array([stem in required for stem in group.stems])
         passed = np.cumsum(needed)
         skips_needed = passed - needed > passed[:, None]
-        for sentence, places in zip(group.sentences, group.places, strict=True):
-            stems = {group.stems[place] for place in places}
-            usable = sentence in openers and stems.issuperset(required)
-            report = slice(places.start, places.stop + 1)
-            allowed[0, report] &= ~skips_needed[places.start - 1, report] & usable
-            allowed[report, report] &= ~skips_needed[report, report]
-            needed[places] |= _unavoidable(allowed, places) & group.content[places] & usable
+        for report in reports:
+            places = group.places[report]
+            skips_needed[0, places.start : places.stop + 1] = skips_needed[places.start - 1][places.start : places.stop + 1]
+            needed[places] |= cuts_of(group.sentences[report], group.language).unavoidable
         important = self._tagger.tag(group)
-        reading = self._read(group, important, needed.nonzero()[0].tolist())
-        seen = set()
-        for found in search(reading, self.beam, allowed):
-            fusion = self._fusion(group, found.path, important)
-            if fusion.text not in seen:
-                seen.add(fusion.text)
-                yield fusion
+        reading = self._read(group, important, (needed & group.content).nonzero()[0].tolist())
+        found = search(reading, self.beam, allowed & ~skips_needed)
+        paths = [mend(group, each.path) for each in found]
+        for path in dict.fromkeys([*paths[:1], *_extended(group, paths[:1]), *paths[1:]]):
+            yield self._fusion(group, path, important)
 
     def _read(self, group: Group, important: np.ndarray, required: list[int]) -> Reading:
         marks = np.where(self._generator.reads_important_words, important, int(Mark.UNTAGGED))
@@ -167,18 +150,25 @@ class Fuser:
     def _fusion(self, group: Group, path: Path, important: np.ndarray) -> Fusion:
         text = write(group, path)
         copied = [step for step in path if isinstance(step, int)]
-        used = [group.sentences[group.report_of[place]] for place in copied]
-        others = (sentence for sentence in group.sentences if sentence not in used)
-        backing = [s for s in others if overlap(text, s, self.language) >= _CITED_SUPPORT]
-        keywords = (group.word(place) for place in copied if important[place])
-        return Fusion(text, tuple(dict.fromkeys(used + backing)), tuple(dict.fromkeys(keywords)))
+        used = list(dict.fromkeys(group.sentences[group.report_of[place]] for place in copied))
+        keywords = dict.fromkeys(group.word(place) for place in copied if important[place])
+        return Fusion(text, backers(text, used, group.sentences, self.language), tuple(keywords))
 
     def _can_read(self, sentence: str) -> bool:
-        return len(sentence) <= _LONGEST_SENTENCE and Group([sentence], self.language).fits
+        if len(sentence) > _LONGEST_SENTENCE:
+            return False
+        return 0 < len(tokenize(sentence, self.language)) <= MOST_TOKENS
 
-    def _caveats(self, sentence: str) -> set[Fault]:
-        faults = {bond.fault for bond in cuts_of(sentence, self.language).bonds}
-        return faults & {Fault.ATTRIBUTION, Fault.CONDITION}
+
+def _extended(group: Group, paths: Sequence[Path]) -> Iterator[Path]:
+    """Each path up to where another report says the same, and then the rest of that report."""
+    for path in paths:
+        said = [step for step in path[:-1] if isinstance(step, int)]
+        for other, places in enumerate(group.places):
+            found = [*joins(group, said, other)] if said[0] not in places else []
+            for last, resume in found[-1:]:
+                head = said[: said.index(last) + 1]
+                yield mend(group, (*head, *range(resume, places.stop + 1)))
 
 
 def _salient(group: Group, sentence: str, salience: Mapping[str, float]) -> set[str]:
@@ -191,10 +181,3 @@ def _salient(group: Group, sentence: str, salience: Mapping[str, float]) -> set[
             kept.add(stem)
             missing -= worth[stem]
     return kept
-
-
-def _unavoidable(allowed: np.ndarray, places: range) -> np.ndarray:
-    """Which of a report's words no allowed cut leaves out."""
-    moves = allowed[[0, *places], places.start : places.stop + 1]
-    furthest = np.maximum.accumulate((moves * np.arange(moves.shape[1])).max(axis=1))
-    return furthest[:-1] <= np.arange(len(places))

@@ -10,6 +10,7 @@ _CLOSERS = {
     "“": "”", "‘": "’", "``": "''", "`": "'", '"': '"', "'": "'", "「": "」", "『": "』", "《": "》",
     "(": ")", "（": "）", "[": "]", "【": "】",
 }  # fmt: skip
+MARKS = frozenset([*_CLOSERS, *_CLOSERS.values()])
 BRACKETS = frozenset("(（[【")
 _CLOSING_ONLY = frozenset(["”", "''", "」", "』", "》", ")", "）", "]", "】"])
 
@@ -28,6 +29,7 @@ class Fault(StrEnum):
     RESTRICTION = "drops a restriction"
     ATTACHMENT = "joins words that do not belong together"
     FRAGMENT = "is not a whole sentence"
+    SPELLING = "changes the case, spacing or punctuation"
     DISAGREEMENT = "merges reports that disagree"
 
 
@@ -49,6 +51,11 @@ class Bond(NamedTuple):
 def whole(fault: Fault, start: int, stop: int) -> Bond:
     """Tokens that stay or go together."""
     return Bond(fault, range(start, stop), range(start, stop))
+
+
+def hull(span: range, token: int) -> range:
+    """The shortest run that has both."""
+    return range(min(span.start, token), max(span.stop, token + 1))
 
 
 def enclosures(tokens: Sequence[Token]) -> Iterator[range]:

@@ -7,17 +7,23 @@ lose no meaning. So nothing can be added: no name, number or claim.
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 from newsloom.models.fusion.guard.agreement import disagree
 from newsloom.models.fusion.guard.bonds import Fault
-from newsloom.models.fusion.guard.cuts import cuts_of, says_opening
+from newsloom.models.fusion.guard.cuts import cuts_of, mend
+from newsloom.models.fusion.guard.joins import joins
 from newsloom.models.fusion.layout import Group
-from newsloom.models.fusion.tokens import WRITABLE
-from newsloom.models.text.sentences import ends_sentence
+from newsloom.models.fusion.writing import write
 from newsloom.models.text.words import tidy_space
 
 _STOPS = ".。!！?？ "
 _ARTICLE_FORMS = {"a": "an", "an": "a"}
+
+
+class Reading(NamedTuple):
+    faults: tuple[Fault, ...]
+    path: tuple[int, ...]
 
 
 def check(output: str, sources: Sequence[str], language: str) -> Fault | None:
@@ -27,82 +33,88 @@ def check(output: str, sources: Sequence[str], language: str) -> Fault | None:
         return Fault.DISAGREEMENT
     if output in group.sentences:
         return None
-    if not group.fits or not output.strip(_STOPS) or not ends_sentence(output):
+    if not group.fits or not output.strip(_STOPS):
         return Fault.FRAGMENT
-    if all(text.endswith(("?", "？")) != output.endswith(("?", "？")) for text in group.sentences):
-        return Fault.HEDGE
-    faults = _Reader(output.rstrip(_STOPS), group).faults()
-    return Fault.ADDITION if faults is None else next(iter(faults), None)
+    reading = read(output, group)
+    if reading is None:
+        return Fault.ADDITION
+    if reading.faults:
+        return reading.faults[0]
+    return None if write(group, mend(group, reading.path)) == output else Fault.SPELLING
 
 
-class _Reader:
+def read(output: str, group: Group) -> Reading | None:
+    """The path through the reports that gives these words with the fewest faults, if any does."""
+    text = _Text(output, spaced=group.language != "zh")
+    best = None
+    for report in range(len(group.places)):
+        for reading in _readings(text, group, report):
+            if not reading.faults:
+                return reading
+            best = min(best or reading, reading, key=lambda each: len(each.faults))
+    return best
+
+
+def _readings(text: "_Text", group: Group, report: int) -> Iterator[Reading]:
+    """From one report alone, and then from its opening and the rest of another."""
+    places = group.places[report]
+    if alone := _follow(text, group, 0, places.start, (text.end, places.stop)):
+        yield alone
+    for other, theirs in enumerate(group.places):
+        for last, resume in joins(group, places, other) if other != report else ():
+            for offset in text.ends_of(group.tokens[last].key):
+                head = _follow(text, group, 0, places.start, (offset, last + 1))
+                tail = head and _follow(text, group, offset, resume, (text.end, theirs.stop))
+                said = head.path[:-1] if head else ()
+                if head and tail and said and (last, resume) in joins(group, said, other):
+                    yield Reading(head.faults + tail.faults, (*said, *tail.path))
+
+
+def _follow(
+    text: "_Text", group: Group, offset: int, start: int, goal: tuple[int, int]
+) -> Reading | None:
+    """Read the text from `offset` in one report from `start`, to the offset and place of `goal`."""
+    end, stop = goal
+    report = group.report_of[start]
+    first = group.places[report].start
+
+    def faults(start: int, stop: int) -> tuple[Fault, ...]:
+        fault = cuts_of(group.sentences[report], group.language).fault(start - first, stop - first)
+        return (fault,) if fault else ()
+
+    @cache
+    def rest(offset: int, start: int) -> Reading | None:
+        if offset >= end:
+            return Reading(faults(start, stop), (stop,)) if offset == end else None
+        best = None
+        for place in range(start, stop):
+            after = text.after(group.tokens[place].key, offset)
+            if later := after and rest(after, place + 1):
+                reading = Reading(faults(start, place) + later.faults, (place, *later.path))
+                if not reading.faults:
+                    return reading
+                best = min(best or reading, reading, key=lambda each: len(each.faults))
+        return best
+
+    return rest(offset, start)
+
+
+class _Text:
     """Matches characters and not tokens, because a cut can change how Chinese is segmented."""
 
-    def __init__(self, text: str, group: Group) -> None:
-        self._text, self._group = text, group
-        self._lower = text.lower().replace("’", "'")
-        self._cuts = [cuts_of(sentence, group.language) for sentence in group.sentences]
+    def __init__(self, output: str, *, spaced: bool) -> None:
+        self._text, self._spaced = output.lower().replace("’", "'"), spaced
+        self.end = len(self._text.rstrip(_STOPS))
 
-    def faults(self) -> tuple[Fault, ...] | None:
-        """Those of the reading with the fewest, or None if there is no reading at all."""
-        group = self._group
+    def after(self, key: str, offset: int) -> int | None:
+        """Where the next word starts, if this one is at `offset`."""
+        for form in (key, _ARTICLE_FORMS.get(key, key)):
+            end = offset + len(form)
+            if self._text.startswith(form, offset):
+                pair = self._text[end - 1 : end + 1]
+                if not (self._spaced and len(pair) == 2 and pair.isalnum()):
+                    return min(end + self._text.startswith(" ", end), self.end)
+        return None
 
-        @cache
-        def rest(offset: int, last: int) -> tuple[Fault, ...] | None:
-            if offset == len(self._text):
-                return self._judge(last, group.places[group.report_of[last]].stop, offset)
-            best = None
-            for place, after, bridged in self._next_words(offset, last):
-                later = rest(after, place)
-                if later is None or (bridged and place == last + 1):
-                    continue
-                faults = self._judge(last, place, offset) + later
-                if not faults:
-                    return faults
-                best = faults if best is None or len(faults) < len(best) else best
-            return best
-
-        return rest(0, 0)
-
-    def _next_words(self, offset: int, last: int) -> Iterator[tuple[int, int, bool]]:
-        """Each place that the text may go on with, where it ends, and if a word came between."""
-        group = self._group
-        bridges = (self._after(word, offset) for word in WRITABLE[group.language] if last)
-        starts = [offset, *(after for after in bridges if after)]
-        places = group.moves[last].nonzero()[0].tolist()
-        for start in starts:
-            for place in places:
-                key = group.tokens[place].key
-                after = self._after(key, start) or self._after(_ARTICLE_FORMS.get(key, key), start)
-                if after and place not in group.ends:
-                    yield place, after, start != offset
-
-    def _after(self, key: str, offset: int) -> int | None:
-        text = self._lower
-        if not text.startswith(key, offset):
-            return None
-        end = offset + len(key)
-        joined = text[end - 1 : end + 1]
-        if (
-            len(joined) == 2
-            and joined.isascii()
-            and joined.isalnum()
-            and self._group.language != "zh"
-        ):
-            return None
-        return end + text.startswith(" ", end)
-
-    def _judge(self, last: int, place: int, offset: int) -> tuple[Fault, ...]:
-        """What is wrong with going from one place to the next."""
-        group = self._group
-        report = group.report_of[place]
-        first = group.places[report].start
-        if not last or group.report_of[last] == report:
-            fault = self._cuts[report].fault(last + 1 - first if last else 0, place - first)
-        else:
-            ours = group.places[group.report_of[last]]
-            fault = self._cuts[group.report_of[last]].broken_bond(last + 1 - ours.start, len(ours))
-            head = group.tokens[ours.start : last + 1]
-            said = [token.key for token in head if token.key in self._lower[:offset]]
-            fault = fault or (None if says_opening(said, group, place) else Fault.ATTACHMENT)
-        return (fault,) if fault else ()
+    def ends_of(self, key: str) -> list[int]:
+        return [end for offset in range(self.end) if (end := self.after(key, offset))]

@@ -1,83 +1,155 @@
-"""The closed classes of English words that the guard knows."""
+"""The classes of English words that the guard knows."""
+
+from newsloom.models.text.words import stem
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-ARTICLES = _words("a an the")
-DETERMINERS = ARTICLES | _words("this these those his her its their our my your some any another")
-PRONOUNS = _words("he she it they we i you him them us there")
-RELATIVES = _words("who whom whose which that where")
-COORDINATORS = _words("and but or nor yet so")
-SUBORDINATORS = _words(
-    "after before while when as because since although though whereas amid despite following"
-)
-NEEDS_CLAUSE = RELATIVES | _words("when because although though whereas if unless how why what")
-PLACE_PREPOSITIONS = _words("in on at near during outside inside across throughout around")
-PREPOSITIONS = PLACE_PREPOSITIONS | _words(
-    """of to for from by with about against among between into onto over under through toward
-    towards upon within without via per than like including along behind beyond off until till
-    due ahead alongside above below amongst involving regarding unlike"""
-)
-AUXILIARIES = _words(
-    """is are was were am has have had will would can could may might must shall should do does did
-    be been being cannot"""
-)
-IRREGULAR_VERBS = _words(
-    """said says told took taken made gave given went gone came got left met won lost held found
-    began begun became brought bought built caught chose chosen drew drove fell fallen felt fled
-    flew fought grew grown hit kept knew known led paid put ran rose risen saw seen sent set shot
-    sold sought spent spoke stood stole stolen struck swept threw thrown wrote written broke broken
-    withdrew sank shook beat quit cut hurt shut slain sworn shown born heard thought meant dealt
-    upheld overthrew underwent arose blew tore wore sat lay laid hung hid slid spread remains remain
-    seems seem appears includes comes takes makes gets goes wants"""
-)
-NOT_VERBS = _words("hundred speed seed need red bed indeed breed creed greed sacred naked feed")
-NOT_PARTICIPLES = _words(
-    "morning evening thing something nothing anything everything king spring during building"
-)
-# These govern an infinitive, and mean something else or nothing without it.
-NEEDS_INFINITIVE = _words(
-    """able about agree aim appear ask attempt allow begin bound continu due expect fail forc go
-    have has had hope intend like manag need offer order plan pledg prepar promis propos readi refus
-    schedul seek seem set start threaten tri unabl urg use vote vow want will decid sentenc lead led
-    accord close enough move work look pois sought declin help persuad encourag requir believ"""
-)
+def _stems(text: str) -> frozenset[str]:
+    """For classes that hold every regular form of their words."""
+    return frozenset(map(stem, text.split()))
+
+
+def _pairs(text: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(pair.split()) for pair in text.split(","))
+
+
+# Times and numbers
 
 DAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 MONTHS = _words(
     """january february march april may june july august september october november december jan.
-    feb. aug. sept. oct. nov. dec."""
+    feb. aug. sept. oct. nov. dec. jan feb aug sept oct nov dec"""
 )
-TIMES = DAYS | _words("today yesterday tonight tomorrow overnight")
-TIME_MODIFIERS = _words("last next this early late earlier later")
-TIME_UNITS = _words("morning afternoon evening night week weekend month year season summer winter")
-# Adverbs that can go without changing what happened.
+TIMES = DAYS | _words(
+    "today yesterday tonight tomorrow overnight morning afternoon evening night midnight noon"
+)
+AROUND_TIMES = _words(
+    """on at in over about around just shortly before after the this last early late earlier later
+    week weekend local time"""
+)
+SMALL_NUMBERS = _words("two three four five six")
+NUMBER_WORDS = SMALL_NUMBERS | _words(
+    """one seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
+    nineteen twenty thirty forty fifty sixty seventy eighty ninety dozen dozens hundred hundreds
+    thousand thousands million millions billion billions trillion"""
+)
+MEASURES = _words(
+    "% $ £ € ¥ percent cent cents million billion trillion dollars euros pounds yuan yen points"
+)
+
+# Words that can go
+
+LINKS = _words(
+    """also and but yet so however meanwhile moreover furthermore additionally indeed nevertheless
+    nonetheless separately still now well"""
+)
 LIGHT_ADVERBS = _words(
-    """also now already just recently officially formally finally currently successfully quickly
-    however meanwhile still again here very really actually immediately eventually ultimately
-    strongly sharply swiftly repeatedly publicly suddenly simply even then too moreover furthermore
-    additionally indeed nevertheless nonetheless instead unanimously newly heavily deeply"""
+    """now already just recently officially formally finally currently successfully quickly again
+    here very really actually immediately eventually ultimately strongly sharply swiftly repeatedly
+    publicly suddenly simply unanimously heavily deeply completely significantly abruptly quietly
+    firmly extremely certainly definitely tragically openly greatly jointly slowly dramatically"""
 )
+LIGHT_ADJECTIVES = _words(
+    """new major local annual upcoming young senior popular big leading special longtime massive
+    key fresh elderly deadly giant innovative ongoing prestigious famous powerful veteran whopping
+    prominent infamous historic crucial controversial huge renowned legendary iconic beloved
+    dramatic stunning spectacular tragic brief lengthy ambitious comprehensive well-known
+    high-profile angry bitter fierce violent brutal devastating remote busy tiny vast beautiful
+    exciting important notorious veteran troubled embattled struggling so-far respected acclaimed"""
+)
+PLACE_PREPOSITIONS = _words("in on at near during outside inside across throughout around along")
+BACKGROUND_PREPOSITIONS = _words("after following amid despite due because including thanks")
+FREE_PREPOSITIONS = (
+    PLACE_PREPOSITIONS
+    | BACKGROUND_PREPOSITIONS
+    | _words("for from with by to into over through via before while against alongside as since")
+)
+TIME_AND_CAUSE = _words("after as while because since when")
+OFFICES = _words(
+    """president minister secretary chancellor premier governor gov. senator sen. rep. mayor chief
+    chairman chairwoman director ceo officer executive judge justice general gen. col. lt. sgt.
+    capt. dr. dr prof. professor coach manager leader speaker commissioner ambassador sheriff mp
+    representative congressman congresswoman secretary-general captain chair founder actor actress
+    singer"""
+)
+# A phrase that has one of these is more than a title: it is a source, or a part of a place.
+NOT_TITLES = _words(
+    """spokesman spokeswoman spokesperson lawyer attorney north south east west northeast northwest
+    southeast southwest downtown midtown upstate no not mr mr. mrs mrs. ms ms."""
+) - {"attorney"}
+# A name that ends in one of these is an institution's, whatever it starts with.
+NOT_SURNAMES = _words(
+    """department ministry office court council committee commission board agency party union
+    association federation assembly parliament congress senate house government administration
+    bank university college school hospital airport station center centre cup league award awards
+    trophy act day motors electric mills dynamics inc inc. corp corp. co co. ltd ltd. group staff
+    service force army navy police street road avenue island islands hotel"""
+)
+AUTHORITIES = _words("police firefighters detectives deputies investigators prosecutors crews")
+INSIDE_NAMES = _words("for and & on against upon")
+
+# Words that need what follows them
+
+BE = _words("be is are was were am been being 's 're")
+RULE_MODALS = _words("may might can could must should would shall")
+COMPLETE_VERBS = _stems(
+    """die died dying resign retire arrive return collapse explode crash erupt escape flee fled
+    surrender apologize apologise recover survive drown sink sank disappear vanish marry divorce
+    quit win won lose lost protest testify reopen open close begin began begun start end resume
+    continue rise rose risen fall fell fallen drop climb gain surge plunge slip decline jump soar
+    tumble rally increase grow grew meet met gather launch land derail overturn capsize reunite
+    respond intervene withdraw withdrew fail succeed perform speak spoke clash improve"""
+)
+INCOMPLETE_PASSIVES = _stems(
+    """base locate situate set aim known link relate connect associate compare accuse charge expect
+    schedule slate found left made taken given seen put place brought sent led follow accompany
+    cause own head mark fill involve consider regard describe treat name call force drive driven
+    face hit struck plague dominate surround prompt trigger spark inspire design intend meant use
+    kept caught turn blame credit born held tie attribute limit restrict reduce subject affect"""
+)
+TWO_COMPLEMENTS = _stems(
+    """put place accuse charge link compare describe regard treat turn provide replace bring
+    brought take took taken name appoint elect blame credit mistake base devote attribute owe send
+    sent keep kept leave left set throw threw lead led get got push hand subject expose confuse
+    change convert transform move shift trade swap exchange pay paid give gave identify see saw"""
+)
+TAKES_INFINITIVE = _stems(
+    """agree aim allow appear ask attempt begin began choose chose continue decide enable encourage
+    expect fail force go going have has had help hope intend invite lead led like manage need offer
+    order persuade plan pledge prepare promise propose refuse require schedule seek sought seem set
+    start tell told threaten try urge use vote vow want work take took move look"""
+)
+# These say next to nothing until they are told of what.
+RELATIONAL_NOUNS = _stems(
+    """plan proposal bid attempt effort decision request call claim allegation report way chance
+    right need role part step interest stake share increase rise fall drop decline cut change
+    growth impact effect threat risk link access support opposition response reaction solution
+    alternative answer reason sign evidence lead victory win defeat loss possibility law bill rule
+    measure order policy time place number thing one"""
+)
+
+# Words that qualify a claim
 
 NEGATIONS = _words(
     """not no never none nor neither nobody nothing nowhere cannot without hardly barely scarcely
-    rarely seldom few little unable unlikely fail fails failed failing refuse refuses refused
-    refusing decline declines declined ban bans banned barred prohibit prohibits prohibited prevent
-    prevents prevented lack lacks lacked"""
+    rarely seldom few little unable unlikely impossible"""
 )
-DENIALS = _words(
-    """deny denies denied denying denial false falsely untrue hoax disputed disputes retracted
-    unfounded baseless debunked refuted unconfirmed unverified unproven wrongly mistakenly
-    incorrectly erroneously"""
+DENIALS = _stems(
+    """deny denial false falsely untrue hoax disputed retract unfounded baseless debunk refute
+    unconfirmed unverified unproven unsubstantiated wrongly mistakenly incorrectly erroneously
+    overturned quash acquit exonerate discredit contradict disprove recant fabricate"""
 )
-DEGREES = _words("almost nearly partly partially temporarily virtually largely mostly")
+# Negated, these take back the whole sentence.
+CHECKS = _stems("confirm verify substantiate prove proof evidence corroborate true")
+DEGREES = _words("almost nearly partly partially temporarily virtually largely mostly briefly")
 HEDGES = DEGREES | _words(
     """may might could would should allegedly reportedly possibly probably perhaps maybe apparently
     supposedly purportedly presumably seemingly likely potentially arguably ostensibly tentatively
-    provisionally conditionally
-    expected believed thought rumored rumoured feared appears appeared seems seemed suspicion"""
+    provisionally conditionally expected believed thought rumored rumoured feared appears appeared
+    seems seemed suspicion"""
 )
 # A former minister is no minister.
 QUALIFIERS = _words(
@@ -85,147 +157,42 @@ QUALIFIERS = _words(
     accused proposed planned attempted so-called self-styled self-proclaimed would-be former ex fake
     mock toy counterfeit bogus phony simulated virtual vice deputy assistant acting interim future
     prospective preliminary tentative draft provisional temporary partial suspended failed
-    unsuccessful aborted foiled estimated projected unofficial involuntary non anti shadow retired
-    then late ousted other same"""
+    unsuccessful aborted foiled estimated projected unofficial involuntary shadow retired ousted
+    one-time part-time first-time all-time"""
 )
 CONDITIONS = _words(
-    """if unless until till pending assuming barring depending except excluding
-    contingent conditional"""
+    """if unless until till pending assuming barring depending except excluding contingent
+    conditional whenever"""
 )
-CONDITION_PHRASES = frozenset(
-    tuple(phrase.split())
-    for phrase in [
-        "long as",
-        "subject to",
-        "in case",
-        "on condition",
-        "the condition",
-        "the event",
-        "in exchange",
-        "in return",
-        "only when",
-        "only after",
-        "apart from",
-        "other than",
-        "in principle",
-        "in theory",
-        "soon as",
-        "upon approval",
-    ]
+CONDITION_PHRASES = _pairs(
+    """long as, subject to, in case, on condition, the condition, the event, in exchange, in return,
+    only when, only after, apart from, other than, in principle, in theory, soon as, upon approval,
+    with conditions, on paper, for now, at first, in part"""
 )
 # What follows these narrows them: the first woman to win is not the first woman.
 RESTRICTORS = _words(
-    """first second third only sole all every each most least best worst largest biggest highest
-    lowest smallest longest oldest youngest deadliest strongest greatest fastest richest poorest
-    closest heaviest hottest any anyone everyone those majority half record top than too either both
-    between"""
+    """first second third fourth fifth only sole all every each any anyone everyone those majority
+    half record top than too either or between always fewer respectively"""
 )
-SPEECH = _words(
-    """said says say saying told tells tell telling claimed claims claim claiming alleged alleges
-    allege alleging reported reports report announced announces announcing stated states added adds
-    adding argued argues argue arguing warned warns warn warning insisted insists insist insisting
-    suggested suggests suggest suggesting believed believes believe wrote writes testified estimated
-    estimates estimate predicted predicts predict confirmed confirms indicated indicates indicate
-    showed shows show found finds revealed reveals noted notes explained contended contends contend
-    maintained maintains asserted asserts admitted admits acknowledged feared fears fear thinks
-    think suspect suspects heard learned learnt understands tweeted declared concluded charged
-    recalled complained speculated forecast accused accuses accusing ruled quoted citing"""
+# These hold only as far as the clause says: to ban smoking in parks is not to ban smoking.
+LIMITED = _stems(
+    """ban bar block prohibit forbid outlaw prevent stop halt suspend cancel end cease abolish scrap
+    refuse decline reject oppose fail lack miss avoid deny doubt rule exempt restrict limit boycott
+    withdraw withdrew quit drop shut allow permit approve legalize legalise legal illegal require
+    rise rose risen fall fell fallen increase decrease grow grew shrink shrank climb jump surge
+    plunge soar slump double triple halve cut raise lower reduce boost lose lost"""
 )
-# Also common as nouns, or in another sense: these attribute only beside a comma or before a clause.
-AMBIGUOUS_SPEECH = _words(
-    """claims claim reports report states warning estimates estimate shows show found finds notes
-    fears fear suspect suspects heard charged forecast added adding alleged estimated ruled accused
-    reported announced announces confirmed declared wrote showed revealed believed maintained"""
+PLAIN_SPEECH = _stems(
+    """say said tell told claim allege report announce state add warn insist suggest believe write
+    wrote testify estimate predict confirm indicate reveal note explain argue learn learnt
+    understand understood think thought"""
 )
-SOURCE_PHRASES = frozenset(
-    tuple(phrase.split())
-    for phrase in [
-        "according to",
-        "as per",
-        "his view",
-        "her view",
-        "their view",
-        "the view",
-        "the opinion",
-        "the words",
-        "his account",
-        "her account",
-        "their account",
-        "based on",
-        "his opinion",
-        "her opinion",
-    ]
+SPEECH = PLAIN_SPEECH | _stems(
+    """show shown find found contend maintain assert admit acknowledge fear suspect hear heard tweet
+    declare conclude charge recall complain speculate forecast accuse rule quote cite disclose"""
 )
-
-NUMBER_WORDS = _words(
-    """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety dozen
-    dozens hundred hundreds thousand thousands million millions billion billions trillion"""
+SOURCE_PHRASES = _pairs(
+    """according to, as per, his view, her view, their view, the view, the opinion, the words,
+    his account, her account, their account, based on, his opinion, her opinion, per the, per a,
+    one estimate, some estimates, some accounts, 's account, 's view, 's estimate, 's count"""
 )
-MEASURES = _words("% $ £ € ¥ percent cent cents million billion trillion dollars euros yuan points")
-APPROXIMATORS = _words(
-    """about around nearly almost roughly approximately some over under more less fewer than at
-    least most up to as many much estimated only just minus - − + $ £ € ¥"""
-)
-ROLES = _words(
-    """president minister secretary chancellor premier governor gov. senator sen. rep. mayor chief
-    chairman chairwoman director ceo officer executive judge justice general gen. col. lt. sgt.
-    capt. dr. dr mr. mr mrs. mrs ms. ms prof. professor coach spokesman spokeswoman leader speaker
-    commissioner ambassador attorney sheriff mp representative congressman secretary-general"""
-)
-OPPOSITES = [
-    tuple(map(_words, pair.split("/")))
-    for pair in (
-        "rose rise rises risen rising gained increased increase climbed grew jumped surged higher "
-        "raised raise up/fell fall falls fallen falling dropped decreased decrease declined shrank "
-        "plunged lower lowered cut down",
-        "profit profits surplus gain/loss losses deficit",
-        "won wins win victory/lost loses lose defeat",
-        "approved approves passed accepted backed upheld granted supports supported allowed/"
-        "rejected rejects blocked vetoed overturned opposes opposed defeated banned",
-        "convicted guilty/acquitted innocent cleared",
-        "killed dead died dies/survived alive rescued unhurt",
-        "killed dead died/injured wounded hurt missing",
-        "arrested detained jailed captured/released freed escaped",
-        "opened opens reopened began started resumed/closed closes shut ended halted suspended",
-        "bought buy buys acquire acquired/sold sell sells",
-        "confirmed admitted/denied denies",
-        "hired appointed/fired dismissed resigned",
-        "before/after",
-        "north northern/south southern",
-        "east eastern/west western",
-        "man men boy/woman women girl",
-    )
-]
-
-# Common verbs of the news, for the forms that no ending gives away. Many are nouns as well.
-VERBS = _words(
-    """accept accuse acquire add address admit adopt affect agree aim allege allow announce appeal
-    appear apply appoint approve argue arrest arrive ask attack attend avoid back ban beat become
-    begin believe blame block boost break bring build buy call cancel carry cause celebrate
-    challenge change charge choose claim climb close come complete condemn confirm consider continue
-    cost cover create criticise criticize cut decide decline defeat defend delay deliver demand deny
-    depend describe destroy develop die discover discuss dismiss doubt draw drive drop earn eat
-    enter estimate exceed exist expand expect explain extend face fail fall fear feature feel fight
-    file find finish fire fly focus follow force gain gather get give go grow happen hate head hear
-    help hire hit hold hope host hurt identify imagine improve include increase indicate insist
-    intend introduce investigate invite involve join jump keep kill know launch lead learn leave let
-    lie lift like live look lose love make mark mean meet miss move name need offer open operate
-    oppose owe own pass pay plan play plead pledge praise predict prepare present prevent produce
-    promise propose protect protest prove provide publish pull push put quit raise reach receive
-    recommend recover reduce refuse reject release rely remain remove replace report represent
-    require resign respond resume retire return reveal rise rule run save say see seek seem sell
-    send serve set shoot show sign slip smoke speak spend spread stand start stay steal stop strike
-    struggle sue suffer suggest support survive suspect take talk teach tell tend think threaten
-    throw travel try turn unveil urge use visit vote vow wait walk want warn watch wear welcome win
-    wish withdraw wonder work worry write"""
-)
-# No sentence ends on one of these, unless its source did.
-NEEDS_MORE = _words(
-    """directly only just shortly even due right soon long well ahead prior such much more less as
-    said says saying told called named including made make makes became become becomes remains
-    remain seems gave give gives took take takes put puts got get gets brought kept set based aimed
-    known scheduled located related linked compared accused according led leads came comes went goes
-    part one some many several able worth earlier later back total member"""
-)
-PLURALS = _words("people police men women children media staff they we i you who that which")

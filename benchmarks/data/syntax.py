@@ -1,0 +1,78 @@
+"""Builds the training file of the guard's English parser: news, model-labelled by spaCy.
+
+Needs spacy and its en_core_web_md, which the product itself does not use.
+"""
+
+import json
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+import spacy
+
+from benchmarks.common import parser, read_rows
+from newsloom.domain import Article
+from newsloom.models.fusion.tokens import tokenize
+from newsloom.models.text.draft import article_sentences
+from newsloom.models.text.sentences import ends_sentence
+
+TEACHER = "en_core_web_md"
+# How many sentences to take from the start of each article.
+ARTICLE_SETS = {
+    "headlines/en": 2,
+    "summaries/cnn": 12,
+    "summaries/duc2003": 30,
+    "summaries/multiling": 20,
+    "stories/ecbplus": 5,
+}
+LENGTHS = range(5, 70)
+
+
+def news_sentences(data: Path) -> Iterator[str]:
+    for row in read_rows(data, "fusion/compression"):
+        if row["split"] == "train":
+            yield from row["sentences"]
+    for name, count in ARTICLE_SETS.items():
+        rows = [row for row in read_rows(data, name) if row.get("split") != "test"]
+        for article in (each for row in rows for each in row.get("documents", [row])):
+            opening = Article("", article["text"][: 250 * count])
+            yield from (each.text for each in article_sentences(opening, "en")[:count])
+
+
+def as_one_sentence(teacher, text):
+    # Old wire copy writes a dash as an underscore.
+    document = teacher.make_doc(text.replace(" _ ", " — "))
+    for word in document[1:]:
+        word.is_sent_start = False
+    return document
+
+
+def on_our_tokens(text, document):
+    """A token of ours may be several of spaCy's, and takes the role of the highest among them."""
+    tokens = tokenize(text, "en")
+    spans = [document.char_span(each.start, each.end, alignment_mode="expand") for each in tokens]
+    owner = {word.i: n for n, span in reversed(list(enumerate(spans))) for word in span}
+    words = [span.root for span in spans]
+    heads = [owner.get(word.head.i) for word in words]
+    if None in heads or sum(head == n for n, head in enumerate(heads)) != 1:
+        return None
+    return {
+        "text": text,
+        "heads": heads,
+        "roles": [word.dep_ for word in words],
+        "tags": [word.tag_ for word in words],
+    }
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("out", type=Path)
+    given = arguments.parse_args()
+    whole = filter(ends_sentence, set(news_sentences(given.data)))
+    texts = sorted(text for text in whole if len(tokenize(text, "en")) in LENGTHS)
+    random.Random(0).shuffle(texts)
+    teacher = spacy.load(TEACHER, exclude=["ner", "lemmatizer", "attribute_ruler"])
+    documents = teacher.pipe((as_one_sentence(teacher, text) for text in texts), batch_size=64)
+    with given.out.open("w", encoding="utf-8") as out:
+        for row in filter(None, map(on_our_tokens, texts, documents)):
+            print(json.dumps(row), file=out)
