@@ -15,6 +15,8 @@ from newsloom.models.fusion.layout import FEATURE_COUNT, FEATURE_OFFSETS, POINTE
 from newsloom.models.fusion.networks.storage import unpack
 
 _DROPOUT = 0.1
+# The share of words that training hides, so that a word is judged by its place in the sentence too.
+_HIDDEN_WORDS = 0.05
 # Where each part of a layer is in BERT, RoBERTa and their kin, and in DistilBERT.
 _LAYER_PARTS = {
     "query": ("attention.self.query", "attention.q_lin"),
@@ -82,6 +84,7 @@ class Network(nn.Module):
 
         `mask` is added to the attention of each new word to the past words and the new.
         """
+        vectors = functional.dropout1d(vectors, _HIDDEN_WORDS, self.training)
         states = self.norm(vectors + self.features(rows + self.offsets).sum(2))
         mask, present = mask[:, None], []
         for index, layer in enumerate(self.layers):
