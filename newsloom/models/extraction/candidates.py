@@ -1,63 +1,93 @@
 """A sentence as the search sees it, and which sentences may not share a summary."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations, pairwise
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from itertools import pairwise, repeat
 
 import numpy as np
 
 from newsloom.domain import Sentence
 from newsloom.models.extraction.figures import tolls
-from newsloom.models.extraction.terms import (
-    function_stems,
-    is_name_part,
-    token_stem,
-    tokens_of,
-)
+from newsloom.models.extraction.standalone import bare_noun
+from newsloom.models.extraction.terms import function_stems, is_name_part, token_stem, tokens_of
 
-# A sentence repeats another when this share of the shorter one's content words is in both.
-REPEAT_SHARE = 0.6
-_FEWEST_SHARED = 3
+# A sentence repeats another when this many content words are in both, and they are this share of
+# the shorter one's. A writer seldom says a thing twice, so two articles are held to a lower bar.
+REPEAT = (3, 0.6)
+REPEAT_ACROSS_ARTICLES = (5, 0.4)
+# From here up to those bars, only the encoder can tell.
+DOUBTFUL = (4, 0.3)
 # Characters between two sentences that are neighbours: white space, or a short credit.
 _WIDEST_GAP = 20
 
 
-@dataclass(frozen=True)
 class Candidate:
-    """One wording of the draft's sentence at `place`, which may need the one at `needs`."""
+    """One wording of the draft's sentence at `place`, which may need the one at `needs`.
 
-    sentence: Sentence
-    language: str
-    place: int
-    needs: int | None = None
-    # Whether it can open the summary, as the first sentence of an article can.
-    opens: bool = False
+    It `opens` if it can open the summary, as the first sentence of an article can.
+    """
 
-    @cached_property
-    def tokens(self) -> list[str]:
-        return tokens_of(self.sentence.text, self.language)
+    def __init__(
+        self,
+        sentence: Sentence,
+        language: str,
+        place: int,
+        needs: int | None = None,
+        *,
+        opens: bool = False,
+    ) -> None:
+        self.sentence, self.language = sentence, language
+        self.place, self.needs, self.opens = place, needs, opens
+        self.article = sentence.sources[0].document
+        self._tokens = tokens_of(sentence.text, language)
+        self.stems = list(filter(None, map(token_stem, self._tokens, repeat(language))))
+        self.terms = self.stems + list(map(" ".join, pairwise(self.stems)))
+        self.content = frozenset(self.stems) - function_stems(language) or frozenset(self.stems)
 
-    @cached_property
-    def stems(self) -> list[str]:
-        return [found for token in self.tokens if (found := token_stem(token, self.language))]
+    def strangers(self, surnames: Set[str]) -> set[str]:
+        """The stems that it uses as if the reader knew who or what was meant."""
+        found = set(self.content & surnames)
+        if found:
+            found -= {
+                token_stem(token, self.language)
+                for before, token in pairwise(self._tokens)
+                if token[0].isupper() and is_name_part(before)
+            }
+        if self.language == "en" and not self.opens and (noun := bare_noun(self.sentence.text)):
+            found.add(token_stem(noun, self.language))
+        return found
 
-    @cached_property
-    def content(self) -> frozenset[str]:
-        return frozenset(self.stems) - function_stems(self.language) or frozenset(self.stems)
-
-    @cached_property
-    def full_names(self) -> set[str]:
-        """The last stem of each name of several words."""
-        return {
-            token_stem(token, self.language)
-            for before, token in pairwise(self.tokens)
-            if token[0].isupper() and is_name_part(before)
+    def counts(self) -> set[str]:
+        """What it puts a number to: each kind of toll, and such as "71 beagles"."""
+        counted = {
+            f"{number} {unit}"
+            for number, unit in pairwise(self.stems)
+            if number[0].isdigit() and len(number) in (2, 3) and _is_unit(unit, self.content)
         }
+        return counted | {figure.kind for figure in tolls(self.sentence.text)}
 
     def repeats(self, other: "Candidate") -> bool:
         sizes = len(self.content), len(other.content)
-        return bool(_is_repeat(len(self.content & other.content), min(sizes), max(sizes)))
+        shared, apart = len(self.content & other.content), self.article != other.article
+        return bool(_is_repeat(shared, min(sizes), max(sizes), apart))
+
+
+class Conflicts:
+    """Square matrices over the candidates.
+
+    Two wordings of one sentence `clash`, as do two reports of one fact or of one count. Reports
+    that are `doubtful` share enough words to be worth the encoder's opinion.
+    """
+
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        shared = _shared([each.content for each in candidates])
+        sizes = shared.diagonal()
+        fewer, more = np.minimum.outer(sizes, sizes), np.maximum.outer(sizes, sizes)
+        places = np.array([each.place for each in candidates])
+        self.apart = _shared([{each.article} for each in candidates]) == 0
+        self.clash = _is_repeat(shared, fewer, more, self.apart) | np.equal.outer(places, places)
+        self.clash |= self.apart & (_shared([each.counts() for each in candidates]) > 0)
+        self.doubtful = self.apart & _overlaps(shared, fewer, DOUBTFUL)
 
 
 def follows(sentence: Sentence, previous: Sentence) -> bool:
@@ -69,36 +99,30 @@ def follows(sentence: Sentence, previous: Sentence) -> bool:
     )
 
 
-def shared_content(candidates: Sequence[Candidate]) -> np.ndarray:
-    """How many content words each two candidates have in common."""
-    columns: dict[str, int] = {}
-    held = [[columns.setdefault(s, len(columns)) for s in each.content] for each in candidates]
-    matrix = np.zeros((len(candidates), len(columns)), dtype=np.float32)
-    for row, ids in enumerate(held):
-        matrix[row, ids] = 1
+def _is_unit(stem: str, content: Set[str]) -> bool:
+    return stem in content and not stem[0].isdigit() and stem not in "年月日时点分号"
+
+
+def _shared(sets: Sequence[Set[str]]) -> np.ndarray:
+    """How many members each two sets have in common."""
+    columns: dict[str, int] = defaultdict(lambda: len(columns))
+    held = [columns[member] for each in sets for member in each]
+    matrix = np.zeros((len(sets), len(columns)), dtype=np.float32)
+    matrix[np.repeat(np.arange(len(sets)), list(map(len, sets))), held] = 1
     return matrix @ matrix.T
 
 
-def clashes(candidates: Sequence[Candidate]) -> np.ndarray:
-    """True for two wordings of one sentence, two reports of one fact, and two articles' tolls."""
-    shared = shared_content(candidates)
-    sizes = shared.diagonal()
-    places = np.array([each.place for each in candidates])
-    clash = _is_repeat(shared, np.minimum.outer(sizes, sizes), np.maximum.outer(sizes, sizes))
-    clash |= np.equal.outer(places, places)
-    counted = [
-        (number, figure.kind, each.sentence.sources[0].document)
-        for number, each in enumerate(candidates)
-        for figure in tolls(each.sentence.text)
-    ]
-    for (first, kind, article), (second, other_kind, other_article) in combinations(counted, 2):
-        if kind == other_kind and article != other_article:
-            clash[first, second] = clash[second, first] = True
-    return clash
+def _overlaps(
+    shared: np.ndarray | int, fewer: np.ndarray | int, bar: tuple[int, float]
+) -> np.ndarray:
+    return shared >= np.maximum(bar[0], bar[1] * fewer)
 
 
 def _is_repeat(
-    shared: np.ndarray | int, fewer: np.ndarray | int, more: np.ndarray | int
+    shared: np.ndarray | int,
+    fewer: np.ndarray | int,
+    more: np.ndarray | int,
+    apart: np.ndarray | bool,
 ) -> np.ndarray:
-    enough = np.maximum(_FEWEST_SHARED, REPEAT_SHARE * fewer)
-    return (shared >= enough) | (shared == more)
+    across = apart & _overlaps(shared, fewer, REPEAT_ACROSS_ARTICLES)
+    return across | _overlaps(shared, fewer, REPEAT) | (shared == more)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from newsloom.models.extraction.story import Story
 from newsloom.models.text.words import FUNCTION_WORDS, content_stems, stem
 
@@ -13,24 +15,30 @@ _SPELLED = """one two three four five six seven eight nine ten eleven twelve thi
 fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
 _VALUES = dict(zip(_SPELLED.split(), [*range(1, 20), *range(20, 100, 10)], strict=True))
 _VALUES |= dict(zip("一二三四五六七八九十两", [*range(1, 11), 2], strict=True))
+_NUMERALS = frozenset("0123456789一二三四五六七八九十两")
+_NUMBER_STEMS = frozenset(map(stem, _SPELLED.split()))
 _SPELLED_NUMBER = "|".join(_SPELLED.split())
 _DIGITS = r"(?<![\d.,])\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?(?![\d,.]?\d)"
 _NUMBER = rf"({_DIGITS}|\b(?:{_SPELLED_NUMBER})(?:-(?:{_SPELLED_NUMBER}))?\b)"
 _COUNT = rf"{_NUMBER}(?![-%]| (?:years?|months?|weeks?|days?|hours?|percent|per cent|[ap]\.?m)\b)"
-_ABOUT = r"(?:(?:at least|more than|over|about|around|nearly|almost|some|up to|an estimated|as many as|another|all) )?"  # noqa: E501
+_ABOUT = (
+    r"(?:(?:at least|more than|over|about|around|nearly|almost|some|up to|an estimated"
+    r"|as many as|another|all) )?"
+)
 _CHINESE_COUNT = rf"({_DIGITS}|[一二三四五六七八九十两]{{1,3}})[多余]?"
 
 
-def _toll(verb: str, state: str, noun: str, chinese: str) -> re.Pattern[str]:
-    return re.compile(
+def _toll(verb: str, state: str, noun: str, chinese: str) -> tuple[str, str]:
+    """A pattern for English and one for Chinese. `re` compiles each when it is first needed."""
+    return (
         rf"\b(?:{verb}) {_ABOUT}{_COUNT}"
         rf"|{_COUNT} (?:(?!and |{_SPELLED_NUMBER})[a-z]+ ){{0,4}}?(?:{state})\b(?! {_ABOUT}\d)"
         rf"|\b(?:{noun})\b[^;]{{0,90}}?\b(?:to|at|of|reached|hit|passed|topped|is|was|now) "
-        rf"{_ABOUT}{_COUNT}"
-        rf"|{_CHINESE_COUNT}(?:人|名\w{{1,5}}?)(?:已|不幸|确认)?(?:{chinese})"
+        rf"{_ABOUT}{_COUNT}",
+        rf"{_CHINESE_COUNT}(?:人|名\w{{1,5}}?)(?:已|不幸|确认)?(?:{chinese})"
         rf"|(?:{chinese})者?(?:人数|人员)?[^\W\d]{{0,8}}?[至到为达]{_CHINESE_COUNT}[人名]"
         rf"|(?:{chinese})人数由\d+人[^\W\d]{{0,4}}[至到为]{_CHINESE_COUNT}[人名]"
-        rf"|(?:{chinese}){_CHINESE_COUNT}人(?!受伤|失|死|遇难)"
+        rf"|(?:{chinese}){_CHINESE_COUNT}人(?!受伤|失|死|遇难)",
     )
 
 
@@ -53,20 +61,9 @@ _TOLLS = {
 }
 # The patterns are slow, so each runs only on a text that has one of its signs.
 _SIGNS = {
-    "dead": (
-        "kill",
-        "dead",
-        "death",
-        "died",
-        "fatal",
-        "lives",
-        "drown",
-        "perish",
-        "toll",
-        *"死难亡丧",
-    ),
-    "injured": ("injur", "wound", "hurt", "伤"),
-    "missing": ("missing", "unaccounted", "失"),
+    "dead": re.compile("kill|dead|death|died|fatal|lives|drown|perish|toll|死|难|亡|丧"),
+    "injured": re.compile("injur|wound|hurt|伤"),
+    "missing": re.compile("missing|unaccounted|失"),
 }
 _MEASURE = re.compile(
     r"([0-9][0-9,.]{0,20}(?<=\d))(?:[ -]?(?:[mb]illion|[多余万亿]+))?"
@@ -100,8 +97,9 @@ class Figure:
 def tolls(text: str) -> Iterator[Figure]:
     """The first figure that the text gives for the dead, for the injured and for the missing."""
     text = text[:1_000].lower()
-    for kind, pattern in _TOLLS.items():
-        if any(map(text.__contains__, _SIGNS[kind])) and (match := pattern.search(text)):
+    for kind, (english, chinese) in _TOLLS.items():
+        sign = _SIGNS[kind].search(text)
+        if sign and (match := re.search(english if sign[0].isascii() else chinese, text)):
             written = next(filter(None, match.groups()))
             yield Figure(kind, written, _value(written))
 
@@ -112,9 +110,9 @@ def _figures(text: str) -> list[Figure]:
     for match in _MEASURE.finditer(text, 0, 1_000):
         written, before = match[1], text[: match.start()].rstrip(" -")
         kind = next(filter(before.endswith, _UNITS_BEFORE), match[2])
-        if kind and kind not in FUNCTION_WORDS["en"] and written not in taken:
-            if written.count(".") < 2:
-                found.append(Figure(stem(kind.split()[0]), written, _value(written)))
+        is_number = written not in taken and written.count(".") < 2
+        if is_number and kind and kind not in FUNCTION_WORDS["en"]:
+            found.append(Figure(stem(kind.split()[0]), written, _value(written)))
     return found
 
 
@@ -162,8 +160,10 @@ class Corrections:
         self._first_reported: dict[tuple[str, float], float] = {}
         if len(story.articles) < 2:
             return
-        for line, text in enumerate(story.texts):
-            if story.weight[line] > 0 and (figures := _figures(text)) and not _PAST.search(text):
+        numeric = np.array([each[0] in _NUMERALS or each in _NUMBER_STEMS for each in story.stems])
+        for line in np.flatnonzero(story.per_line(story.words, numeric) * story.weight).tolist():
+            text = story.texts[line]
+            if (figures := _figures(text)) and not _PAST.search(text):
                 statement = self._statements[line] = _Statement(line, text, story.language, figures)
                 published = story.articles[story.article[line]].published
                 for figure in figures:
@@ -173,12 +173,13 @@ class Corrections:
 
     def of(self, line: int) -> tuple[int, Figure] | None:
         """The latest line that corrects this one, and its figure."""
-        old = self._statements.get(line)
-        for figure in old.figures if old else ():
+        if not (old := self._statements.get(line)):
+            return None
+        for figure in old.figures:
             for new, rival in reversed(self._by_kind[figure.kind][-_COMPARED:]):
-                if old and self._is_later(new, rival, old, figure):
-                    if self._is_same_count(new, rival, old, figure):
-                        return new.line, rival
+                pair = new, rival, old, figure
+                if self._is_later(*pair) and self._is_same_count(*pair):
+                    return new.line, rival
         return None
 
     def _is_later(self, new: _Statement, rival: Figure, old: _Statement, figure: Figure) -> bool:
@@ -188,7 +189,12 @@ class Corrections:
         if any(each.kind == rival.kind and each.value == rival.value for each in old.figures):
             return False
         then, now = (self._first_reported[each.kind, each.value] for each in (figure, rival))
-        return now > then or (now == then and new.revises and not old.revises)
+        if now != then:
+            return now > then
+        if new.revises != old.revises:
+            return new.revises
+        # With neither dates nor words to go by, a count of the dead only rises.
+        return figure.kind == "dead" and rival.value > figure.value
 
     def _is_same_count(
         self, new: _Statement, rival: Figure, old: _Statement, figure: Figure

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from newsloom.domain import Draft
-from newsloom.models.extraction.candidates import Candidate, clashes, follows
+from newsloom.models.extraction.candidates import Candidate, Conflicts, follows
 from newsloom.models.extraction.salience import untrained_rates
-from newsloom.models.extraction.search import Coverage, fill
+from newsloom.models.extraction.search import Coverage, fill, gives_gist
 from newsloom.models.extraction.selection import MOST_SEARCHED, select, with_spare
-from newsloom.models.extraction.shortening import shorten
+from newsloom.models.extraction.shortening import at_clause, shorten
 from newsloom.models.extraction.signals import Request
 from newsloom.models.extraction.standalone import Standing, standing
 from newsloom.models.extraction.story import Story
@@ -25,13 +25,16 @@ def fit(draft: Draft, budget: Budget) -> Draft:
         chosen = select(draft, rates, with_spare(budget) if draft.wordings else budget)
         draft = replace(chosen, wordings=draft.wordings)
 
-    candidates = _candidates(draft)
+    candidates = _candidates(draft, budget)
     if len(draft.sentences) > 2 * MOST_SEARCHED:
         best, kept = candidates[0], fill(candidates, budget)
     else:
-        coverage = Coverage(candidates, draft.salience, budget)
-        best = candidates[np.argmax(coverage.alone * [each.needs is None for each in candidates])]
-        kept = [candidates[number] for number in coverage.best(budget, clashes(candidates))]
+        coverage, clash = Coverage(candidates, draft.salience, budget), Conflicts(candidates).clash
+        numbers = coverage.best(budget, clash)
+        # Only a scrap fits a tiny budget, and the start of the gist says more than a scrap.
+        if not numbers and np.less_equal(budget.ordinary_sentence, budget.ceiling).all():
+            numbers = coverage.best(budget, clash, gist=False)
+        best, kept = candidates[coverage.gists()[0]], [candidates[n] for n in numbers]
     sentences = [each.sentence for each in sorted(kept, key=lambda each: each.place)]
     return replace(
         draft,
@@ -51,12 +54,15 @@ def _is_final(draft: Draft, budget: Budget) -> bool:
     return len(fill(whole, budget)) == len(whole)
 
 
-def _candidates(draft: Draft) -> list[Candidate]:
+def _candidates(draft: Draft, budget: Budget) -> list[Candidate]:
     """Every wording that can be read in its place, or a sentence's least bad ones."""
     candidates = []
     for place, sentence in enumerate(draft.sentences):
         supported = place > 0 and follows(sentence, draft.sentences[place - 1])
         wordings = dict.fromkeys((sentence, *draft.wordings.get(sentence.text, ())))
+        too_long = not any(budget.fits([each.text]) for each in wordings)
+        if too_long and gives_gist(sentence, draft.salience):
+            wordings |= dict.fromkeys(filter(None, [at_clause(each, budget) for each in wordings]))
         judged = [(standing(each.text, draft.language), each) for each in wordings]
         worst = max(min(stands for stands, _ in judged), Standing.DEPENDENT if supported else 0)
         for stands, wording in judged:

@@ -1,26 +1,33 @@
 """From a story's rates to the sentences of its summary."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations, compress
 
 import numpy as np
 
 from newsloom.domain import Draft
-from newsloom.models.extraction.candidates import Candidate, clashes
+from newsloom.models.extraction.candidates import Candidate, Conflicts
 from newsloom.models.extraction.lexrank import embedding_lexrank
 from newsloom.models.extraction.salience import Rates
 from newsloom.models.extraction.search import Coverage, fill
 from newsloom.models.extraction.shortlist import Shortlist
-from newsloom.models.extraction.terms import WANTED, function_stems, merit_key, stems_of
+from newsloom.models.extraction.terms import WANTED, function_stems, gist_key, merit_key, stems_of
 from newsloom.models.text.length import Budget
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 
 # A budget for more sentences than this is filled in one pass.
 MOST_SEARCHED = 25
-# Fusion shortens sentences, so it is given this many times the budget.
+# Fusion shortens sentences, so it is given this many times the budget, and room for a long one.
 SPARE = 1.5
-PARAPHRASE_COSINE = 0.8
+PARAPHRASE_COSINE = 0.72
+# The multilingual encoder gives related sentences higher cosines.
+MULTILINGUAL_PARAPHRASE_COSINE = 0.82
+_PLENTY = 3
+_ROOM_FOR_DETAIL = 2
+_GISTS_TO_SHORTEN = 3
+_ANSWERING_MERIT = 0.7
 _PARAPHRASE_ROUNDS = 3
 _EDGE_COSINE = 0.3
 _QUERY_WORD_WORTH = 0.5
@@ -29,7 +36,10 @@ QUERY_SHARPNESS = 3.0
 
 def with_spare(budget: Budget) -> Budget:
     words, chars, sentences = budget.ceiling
-    return replace(budget, ceiling=(int(words * SPARE), int(chars * SPARE), sentences))
+    more_words, more_chars, _ = budget.ordinary_sentence
+    words = max(int(words * SPARE), words + 2 * more_words)
+    chars = max(int(chars * SPARE), chars + 2 * more_chars)
+    return replace(budget, ceiling=(words, chars, sentences))
 
 
 def select(
@@ -41,7 +51,7 @@ def select(
     spare: bool = False,
     rank_by_meaning: bool = False,
 ) -> Draft:
-    """The best sentences within the budget or, if none fits, the best one whole.
+    """The best sentences within the budget or, if it is too small for the gist, some to shorten.
 
     `spare` adds the next best, and other reports of each. `rank_by_meaning` embeds the whole
     shortlist, for a language whose words alone tell us too little.
@@ -55,14 +65,19 @@ def select(
         ranked = shortlist.ranked()
         chosen = fill(ranked, room) or ranked[:1]
     else:
-        candidates = shortlist.gather(float(expected))
+        candidates = shortlist.gather(float(expected), lambda text: room.fits([text]))
+        steering = _as_gists(shortlist.gists())
         if embed and (query := rates.signals.request.query):
             steering = _towards_query(candidates, query, rates, embed)
         elif embed and rank_by_meaning:
             rank = embedding_lexrank(embed(_texts(candidates)), _EDGE_COSINE)
-            steering = _merits(candidates, np.sqrt(rank / rank.max()))
+            steering |= _merits(candidates, np.sqrt(rank / rank.max()))
+        elif expected < _ROOM_FOR_DETAIL:
+            gist = rates.signals.gist[[each.place for each in candidates]]
+            steering |= _merits(candidates, 0.3 + 0.7 * gist)
         salience = shortlist.salience([each.place for each in candidates]) | steering
-        chosen = _search(candidates, Coverage(candidates, salience, budget), budget, room, embed)
+        coverage = Coverage(candidates, salience, budget)
+        chosen = _search(candidates, coverage, (budget, room), embed)
 
     # The article that opens the summary is read to its end, and then the others as they appeared.
     opening = next((story.article[each.place] for each in chosen if each.opens), None)
@@ -86,31 +101,46 @@ def select(
 def _search(
     candidates: list[Candidate],
     coverage: Coverage,
-    budget: Budget,
-    room: Budget,
+    budgets: tuple[Budget, ...],
     embed: Embed | None,
 ) -> list[Candidate]:
-    """Only the winners are embedded. If two of them mean the same, the search runs again."""
-    clash = clashes(candidates)
+    """Fill each budget in turn. If two winners mean the same, the search runs again."""
+    conflicts = Conflicts(candidates)
     chosen: list[int] = []
-    for limit in dict.fromkeys((budget, room)):
+    for budget in dict.fromkeys(budgets):
         settled = chosen
         for _ in range(_PARAPHRASE_ROUNDS):
-            chosen = coverage.best(limit, clash, settled)
-            if not embed or len(chosen) < 2:
+            chosen = coverage.best(budget, conflicts.clash, settled)
+            same = _paraphrases(candidates, chosen, conflicts, embed) if embed else []
+            for pair in same:
+                conflicts.clash[pair] = conflicts.clash[pair[::-1]] = True
+            if not same:
                 break
-            vectors = embed(_texts([candidates[n] for n in chosen]))
-            same = np.triu(vectors @ vectors.T > PARAPHRASE_COSINE, 1)
-            if not same.any():
-                break
-            clash[np.ix_(chosen, chosen)] |= same | same.T
-        else:
-            chosen = [n for n, repeat in zip(chosen, same.any(axis=0), strict=True) if not repeat]
-            places = {None, *(candidates[n].place for n in chosen)}
-            chosen = [n for n in chosen if candidates[n].needs in places]
-    if not chosen:
-        chosen = [int(np.argmax(coverage.alone * [each.needs is None for each in candidates]))]
+        chosen = [n for n in chosen if n not in {later for _, later in same}]
+        places = {None, *(candidates[n].place for n in chosen)}
+        chosen = [n for n in chosen if candidates[n].needs in places]
+        if not chosen:
+            lesser = coverage.best(budget, conflicts.clash, gist=False)
+            chosen = [*coverage.gists()[:_GISTS_TO_SHORTEN], *lesser]
+            break
     return [candidates[n] for n in sorted(chosen, key=lambda n: -coverage.alone[n])]
+
+
+def _paraphrases(
+    candidates: list[Candidate], chosen: list[int], conflicts: Conflicts, embed: Embed
+) -> list[tuple[int, int]]:
+    """The encoder costs more than all the rest, so it sees only the pairs that are in doubt.
+
+    With little to choose from, coverage cannot steer round a repeat, and every pair is in doubt.
+    """
+    scarce = len(candidates) <= _PLENTY * len(chosen)
+    doubtful = conflicts.apart if scarce else conflicts.doubtful
+    pairs = [pair for pair in combinations(chosen, 2) if doubtful[pair]]
+    if not pairs:
+        return []
+    vectors = embed([candidates[n].sentence.text for pair in pairs for n in pair])
+    bar = PARAPHRASE_COSINE if candidates[0].language == "en" else MULTILINGUAL_PARAPHRASE_COSINE
+    return list(compress(pairs, (vectors[::2] * vectors[1::2]).sum(axis=1) > bar))
 
 
 def _towards_query(
@@ -123,7 +153,13 @@ def _towards_query(
     language = rates.signals.story.language
     asked = sorted(set(stems_of(query, language)) - function_stems(language))
     wanted = {WANTED + stem: _QUERY_WORD_WORTH for stem in asked}
-    return wanted | _merits(candidates, np.exp(QUERY_SHARPNESS * (relevance - relevance.max())))
+    merits = np.exp(QUERY_SHARPNESS * (relevance - relevance.max()))
+    answers = compress(candidates, merits >= _ANSWERING_MERIT)
+    return wanted | _merits(candidates, merits) | _as_gists(answers)
+
+
+def _as_gists(candidates: Iterable[Candidate]) -> dict[str, float]:
+    return {gist_key(each.sentence.sources[0]): 1.0 for each in candidates}
 
 
 def _merits(candidates: list[Candidate], factors: np.ndarray) -> dict[str, float]:

@@ -5,13 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from newsloom.domain import Sentence
+from newsloom.models.extraction.standalone import FINITE_VERB
 from newsloom.models.text.length import Budget, separator
 from newsloom.models.text.sentences import SPEECH_VERB
 from newsloom.models.text.words import FUNCTION_WORDS, find_words
 
 _ELLIPSIS = "…"
 _CLAUSE_BOUNDARY = re.compile(
-    r"""[;；，]|\ ?(?:—|--|\ [_–]\ )
+    r"""[;；，]|\ ?(?:(?<!—)—(?!—)|--|\ [_–]\ )
     | ,\ (?=(?:and|but|which|who|where|with|including|\w+ing)\b)
     | ,?\ (?=(?:after|while|because|amid|despite|following|although)\ )
     | \ (?=on\ (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)""",
@@ -22,31 +23,47 @@ _SOURCE = re.compile(
 )
 # What follows the cut must not limit, doubt or deny what comes before it.
 _QUALIFIES = re.compile(
-    rf"\b(?:if|unless|provided|except|only|but|alleg\w+|reportedly|according to|claim\w*|den(?:y|ie[sd])"
-    rf"|false\w*|untrue|{SPEECH_VERB}|say|reported)\b|如果|除非|前提|但|否认|不实|谣言|[说称]。"
+    rf"\b(?:if|unless|provided|except|only|but|alleg\w+|reportedly|according to|claim\w*"
+    rf"|den(?:y|ie[sd])|false\w*|untrue|{SPEECH_VERB}|say|reported)\b"
+    r"|如果|除非|前提|但|否认|不实|谣言|[说称]。"
 )
-_VERB = re.compile(
-    r"""\b(?:[a-z]{2,}ed|is|are|was|were|has|have|had|will|would|can|could|may|said|says|won|lost|
-    ran|rose|fell|took|made|met|hit|struck|left|began|broke|found|told|gave|held|sank|sent|set|cut|
-    paid|sold|bought|shot|went|came|led|became|fled|beat|swept|shut|drew|threw|saw)\b""",
-    re.VERBOSE,
-)
+_VERB = re.compile(FINITE_VERB, re.VERBOSE)
 _SUBORDINATE = re.compile(
     r"(?:If|When|While|Although|Though|After|Before|As|Because|Since|Unless|Despite)\b|[^,]*, wh"
     r"|.*(?:如果|虽然|尽管|由于|因为|随着|为了|只要|只有|不仅|即使)"
 )
 _CHINESE_PREAMBLE = re.compile(
-    r"(?:[日午晚晨时间后前来中下上说称示道悉息绍出为]|^[据在为从][^，]*)$"
+    r"(?:[日午晚晨时间后前来中下上说称示道悉息绍出为]"
+    r"|(?:^|，)(?:[据在为从由经对]|[按依]照|根据|针对|通过|作为|面对)[^，]*|(?:围绕|聚焦|结合)[^，]*)$"
+)
+_CHINESE_TIME = re.compile(
+    r"(?:当地时间|北京时间)?(?:[\d年月]*\d日(?:[上下中]午|晚|凌晨)?|[近昨今]日|日前|[昨今]天|近期)，"
 )
 _FEWEST_WORDS = 4
+_LONGEST_PARSED = 2_000
 
 
 def shorten(sentence: Sentence, budget: Budget) -> Sentence:
     """End at the last clause boundary that fits. Failing that, an ellipsis shows the cut."""
-    text = sentence.text[: 2 * min(budget.ceiling[1], 40 * budget.ceiling[0]) + 2_000]
-    clauses = _whole_clauses(text, budget.language) if len(text) <= 2_000 else ()
-    fitting = next((each for each in clauses if budget.fits([each])), None)
-    return Sentence(fitting or _elided(text, budget), sentence.sources, fused=True)
+    text = _undated(sentence.text)[: 2 * min(budget.ceiling[1], 40 * budget.ceiling[0]) + 2_000]
+    return at_clause(sentence, budget) or Sentence(_elided(text, budget), sentence.sources, True)
+
+
+def at_clause(sentence: Sentence, budget: Budget) -> Sentence | None:
+    """The longest opening that fits and is a sentence itself, if there is one."""
+    if len(sentence.text) > _LONGEST_PARSED:
+        return None
+    clauses = [sentence.text, *_whole_clauses(sentence.text, budget.language)]
+    fitting = (
+        each for whole in clauses for each in (whole, _undated(whole)) if budget.fits([each])
+    )
+    return next((Sentence(each, sentence.sources, fused=True) for each in fitting), None)
+
+
+def _undated(text: str) -> str:
+    """Chinese news opens with its date, which is the first thing to give up."""
+    date = _CHINESE_TIME.match(text)
+    return (date and text[date.end() :]) or text
 
 
 def _whole_clauses(text: str, language: str) -> Iterator[str]:

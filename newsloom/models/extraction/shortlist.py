@@ -1,7 +1,6 @@
 """The few sentences that are worth searching among, found from the cheap signals."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from itertools import chain, compress, islice
 
 import numpy as np
@@ -18,7 +17,10 @@ ROUNDS = 4
 PER_ROUND = 12
 # After each round its words count this much, so that the next one finds other facts.
 FADE = 0.6
-SURNAME_COST = 0.7
+# Resemblance to the articles' leads, as a share of the greatest, that an article's first sentence
+# needs to open the summary, and that any other needs to give the story's gist.
+_ON_TOPIC = 0.45
+_GIST = 0.7
 _SHORT_SENTENCE = 16
 _CORRECTION_WORTH = 4.0
 _NOTABLE_RATE = 0.02
@@ -36,8 +38,11 @@ class Shortlist:
         self._judged: set[str] = set()
         self._wanted: dict[str, float] = {}
 
-    def gather(self, sentences: float) -> list[Candidate]:
-        """Enough candidates for a summary of about this many sentences."""
+    def gather(self, sentences: float, fits: Callable[[str], bool]) -> list[Candidate]:
+        """Enough candidates for a summary of about this many sentences.
+
+        The first round takes the best of any length, in case one has to be shortened.
+        """
         story = self.story
         chances = [-np.expm1(-each) for each in (self.rates.words, self.rates.pairs)]
         size = int(PER_ROUND * max(1, sentences / 5))
@@ -45,7 +50,8 @@ class Shortlist:
             density = self._density(*chances)
             if number == ROUNDS:  # The last few words of a budget need short sentences.
                 density *= story.length <= _SHORT_SENTENCE
-            taken = [each.place for each in islice(self._admitted(density), size)]
+            lines = (n for n in _best_first(density) if not number or fits(story.texts[n]))
+            taken = list(islice(filter(self._admit_new, lines), size))
             for terms, chance in zip((story.words, story.pairs), chances, strict=True):
                 chance[self._used(terms, taken)] *= FADE
         return sorted(self._or_fallback(), key=lambda each: each.place)
@@ -53,7 +59,8 @@ class Shortlist:
     def ranked(self) -> list[Candidate]:
         """Every candidate, best first."""
         density = self._density(-np.expm1(-self.rates.words), -np.expm1(-self.rates.pairs))
-        list(self._admitted(density))
+        for line in _best_first(density):
+            self._admit(line)
         return sorted(self._or_fallback(), key=lambda each: (-density[each.place], each.place))
 
     def salience(self, lines: list[int], *, rewording: bool = False) -> dict[str, float]:
@@ -65,8 +72,14 @@ class Shortlist:
         names = chain(compress(story.stems, words), story.pair_names(pairs))
         values = np.concatenate([rates.words[words], rates.pairs[pairs]]).round(4).tolist()
         surnames = [SURNAME + stem for stem in compress(story.stems, words & story.surnames)]
-        marks = dict.fromkeys(surnames, SURNAME_COST) | self._wanted
+        marks = dict.fromkeys(surnames, 1.0) | self._wanted
         return dict(zip(names, values, strict=True)) | marks
+
+    def gists(self) -> list[Candidate]:
+        gist = self.rates.signals.gist
+        return [
+            each for each in self._candidates.values() if each.opens or gist[each.place] >= _GIST
+        ]
 
     def reports(self, line: int) -> list[int]:
         """Other sources' lines that state the same fact, with no other toll."""
@@ -81,6 +94,7 @@ class Shortlist:
                 story.source[other] not in found
                 and all(text != story.texts[each] for each in found.values())
                 and all(counted.get(each.kind, each.value) == each.value for each in tolls(text))
+                and not story.mid_quotation[other]
                 and standing(text, story.language) is Standing.ALONE
                 and not self._corrections.of(other)
             ):
@@ -102,10 +116,8 @@ class Shortlist:
         asked = 0.3 + self.rates.signals.like_query
         return value * asked * (story.weight > 0) / (story.length + 8)
 
-    def _admitted(self, density: np.ndarray) -> Iterator[Candidate]:
-        for line in np.argsort(-density, kind="stable")[: np.count_nonzero(density)].tolist():
-            if self.story.texts[line] not in self._judged and self._admit(line):
-                yield self._candidates[line]
+    def _admit_new(self, line: int) -> bool:
+        return self.story.texts[line] not in self._judged and self._admit(line)
 
     def _admit(self, line: int, *, may_depend: bool = True) -> bool:
         """Make the line a candidate if it can stand alone, or after the line before it."""
@@ -116,27 +128,29 @@ class Shortlist:
         if stands is Standing.DEPENDENT and not may_depend:
             return False
         self._judged.add(sentence.text)
-        if stands > Standing.DEPENDENT or self._is_corrected(line):
+        if stands > Standing.DEPENDENT or story.mid_quotation[line] or self._is_corrected(line):
             return False
-        candidate = Candidate(sentence, story.language, line, opens=self._opens(line))
+        needs = None
         # An article's first sentence has nothing to lean on, whatever word it starts with.
         if stands is Standing.DEPENDENT and line and story.article[line - 1] == story.article[line]:
-            before = line - 1
-            if not (
-                follows(sentence, story.sentences[before]) and self._admit(before, may_depend=False)
-            ):
+            needs = line - 1
+            adjacent = follows(sentence, story.sentences[needs])
+            if not (adjacent and self._admit(needs, may_depend=False)):
                 return False
-            candidate = replace(candidate, needs=before, opens=False)
         elif stands is Standing.DEPENDENT and story.sources > 1:
             return False
-        self._candidates[line] = candidate
+        on_topic = self.rates.signals.gist[line] >= _ON_TOPIC
+        opens = needs is None and on_topic and self._opens(line)
+        self._candidates[line] = Candidate(sentence, story.language, line, needs, opens=opens)
         return True
 
     def _opens(self, line: int) -> bool:
         """Whether no sentence of news comes before this one in its article."""
         story = self.story
+        if story.position[line] >= 4:
+            return False
         earlier = range(story.article.searchsorted(story.article[line]), line)
-        return story.position[line] < 4 and not any(
+        return not any(
             story.prose[n] and standing(story.texts[n], story.language) <= Standing.DEPENDENT
             for n in earlier[-20:]
         )
@@ -167,3 +181,7 @@ class Shortlist:
         ]
         best = min(stands for stands, _, _ in judged)
         return [Candidate(each, story.language, n) for stands, n, each in judged if stands == best]
+
+
+def _best_first(density: np.ndarray) -> list[int]:
+    return np.argsort(-density, kind="stable")[: np.count_nonzero(density)].tolist()

@@ -35,7 +35,11 @@ class Signals:
         weight = story.weight + 1e-9
         rank = lexrank(lambda x: weight * self._resemblance(weight * x), weight, tolerance=1e-2)
         self.centrality = _scaled(rank)
-        self.like_leads = _scaled(self._resemblance(weight / (1 + story.position) ** 2))
+        leading = weight / (1 + story.position) ** 2
+        like_leads = self._resemblance(leading)
+        self.like_leads = _scaled(like_leads)
+        # Among many sources, a lead's resemblance to itself shows nothing.
+        self.gist = _scaled((like_leads - leading * (1 - 1 / story.sources) ** 2).clip(0))
         self.like_query = np.zeros(len(story.texts))
         if request.query:
             asked = story.holds(story.words, request.query) * rarity

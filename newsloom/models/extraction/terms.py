@@ -6,16 +6,15 @@ Marked keys hold what else the final selection must know.
 
 import re
 from functools import lru_cache
-from itertools import pairwise
 
 from newsloom.domain import Span
 from newsloom.models.text.words import ASCII_WORD, FUNCTION_WORDS, WORD, stem
 
 # Before a stem that earns its value once: a corrected figure, or a word of the query.
 WANTED = "#"
-# Before a surname, which costs its value unless the summary also gives the full name.
+# Before a surname, which the summary should also give in full.
 SURNAME = "@"
-_MERIT = "~"
+_MERIT, _GIST = "~", "!"
 
 OPENING_QUOTES = frozenset({"“", "``", "「"})
 CLOSING_QUOTES = frozenset({"”", "''", "」", '"'})
@@ -28,6 +27,11 @@ _HONORIFICS = frozenset({"Mr", "Mrs", "Ms", "Miss"})
 def merit_key(span: Span) -> str:
     """The key of the factor on one sentence's value, which every wording that cites it shares."""
     return f"{_MERIT}{span.start}:{span.document}"
+
+
+def gist_key(span: Span) -> str:
+    """The key that marks a sentence as saying what the story is. A summary needs one such."""
+    return f"{_GIST}{span.start}:{span.document}"
 
 
 def tokens_of(text: str, language: str) -> list[str]:
@@ -53,10 +57,6 @@ def token_stem(token: str, language: str) -> str:
 
 def stems_of(text: str, language: str) -> list[str]:
     return [found for token in tokens_of(text, language) if (found := token_stem(token, language))]
-
-
-def terms_of(stems: list[str]) -> list[str]:
-    return stems + [f"{first} {second}" for first, second in pairwise(stems)]
 
 
 @lru_cache

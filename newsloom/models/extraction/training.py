@@ -1,7 +1,8 @@
 """Training of the salience model, from reference summaries or from headlines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 
 import numpy as np
 
@@ -58,14 +59,8 @@ def fit(records: Sequence[Record], run: TrainingRun) -> Artifact:
     if not examples:
         raise InputError("no record holds a sentence to learn from")
     active = run.active.get(Kind.EXTRACTION)
-    arrays = fit_arrays(
-        examples,
-        vocabularies,
-        active.arrays if active else None,
-        recipe.epochs,
-        run.seed,
-        lambda share: run.report(0.5 + share / 2, "fitting the networks"),
-    )
+    start = active.arrays if active else None
+    arrays = fit_arrays(examples, vocabularies, start, recipe.epochs, run)
     encoder = run.runtime.encoder_name(run.language)
     return Artifact(Card(run.kind, run.method, run.language, encoder, asdict(recipe)), arrays)
 
@@ -76,6 +71,7 @@ def score(
     """Mean ROUGE-1 and ROUGE-2 F1. A headline is compared with a summary of one sentence."""
     extractor, quality = Extractor(artifact, run.runtime), []
     for record in map(read_record, records):
+        run.report(1.0, "scoring on held-out records")
         options = Options(sentences=1 if record.headline else None, query=record.query)
         draft = extractor.extract(first_draft(record.articles), record.articles, options)
         draft = fit_budget(draft, Budget.of(options, run.language))
@@ -94,12 +90,14 @@ def fit_arrays(
     vocabularies: Sequence[np.ndarray],
     start: Arrays | None,
     epochs: float,
-    seed: int,
-    report: Callable[[float], None],
+    run: TrainingRun,
 ) -> dict[str, np.ndarray]:
-    """Count the terms, then fit the words' network, and then the pairs' on top of it."""
+    """Count the terms, then fit the words' network, and then the pairs' on top of it.
+
+    A run that resumes has its first network from the checkpoint.
+    """
     arrays = _count_stories(vocabularies, start)
-    lexicon, random = Lexicon(arrays), np.random.default_rng(seed)
+    lexicon, random = Lexicon(arrays), np.random.default_rng(run.seed)
     signals = [Signals(e.story, lexicon.look_up(e.story.words).rarity, e.request) for e in examples]
     rates: list[np.ndarray] = []
     for stage, name in enumerate(("words", "pairs")):
@@ -117,19 +115,27 @@ def fit_arrays(
             chance = np.where((used == 0) & (np.bincount(own.ids) == 1), _KEPT_UNUSED, 1)
             kept = random.random(len(used)) < chance
             rows.append((matrix[kept], used[kept], _weight(example) / chance[kept]))
-        arrays |= fit_network(
+        network = run.checkpoint if name == "words" else None
+        network = network or fit_network(
             name,
             *map(np.concatenate, zip(*rows, strict=True)),
             epochs=epochs,
-            seed=seed,
+            seed=run.seed,
             start=start,
-            report=lambda share, stage=stage: report((stage + share) / 2),
+            report=partial(_report_fitting, run, stage),
         )
+        if name == "words":
+            run.save(network)
+        arrays |= network
         rates = [network_rates(arrays, name, matrix) for matrix in seen]
         for example, own, used, expected in zip(examples, terms, uses, rates, strict=True):
             if not example.request.headline:  # Headlines have habits of their own: no "the".
                 _count_uses(arrays, own.hashes, used, expected, example.share)
     return arrays
+
+
+def _report_fitting(run: TrainingRun, stage: int, share: float) -> None:
+    run.report(0.5 + (stage + share) / 4, "fitting the networks")
 
 
 def _weight(example: Example) -> float:

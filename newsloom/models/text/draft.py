@@ -48,7 +48,9 @@ def story_title(articles: Sequence[Article], draft: Draft) -> str:
 
     def support(title: str) -> float:
         stems = set(content_stems(title, draft.language))
-        return len(stems & said) / (len(stems) + 2)
+        # A figure that the summary lacks may be one that a later report corrected.
+        unsaid_figure = any(each[0].isdigit() for each in stems - said)
+        return len(stems & said) / (len(stems) + 2) * (0.3 if unsaid_figure else 1)
 
     titles = [tidy_space(each.title) for each in reversed(in_reading_order(articles))]
     lead = draft.sentences[0].text if draft.sentences else ""

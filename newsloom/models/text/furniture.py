@@ -17,7 +17,8 @@ _DASH = r"(?:\s?(?:—|--|_)|\s[–-](?=\s))"
 _KNOWN_AGENCY = r"\((?:CNN\w*|AP|AFP|UPI|Reuters|Xinhua|Bloomberg|CBS|dpa|PTI|ANI|IANS|Kyodo)\)"
 _ENGLISH_DATELINE = (
     rf"(?:(?:{_NAME}{_REGION} ?)?{_AGENCY}{_DASH}|(?:{_NAME}{_REGION} ?)?{_KNOWN_AGENCY}"
-    rf"|{_CAPITALS}{_REGION} ?{_DASH}|{_CAPITALS}, {_DATE} ?:)\s*(?=[A-Z\d\"“‘'`$])"
+    rf"|{_AGENCY}(?=[A-Z])|{_CAPITALS}{_REGION} ?{_DASH}|{_CAPITALS}, {_DATE} ?:)"
+    r"\s*(?=[A-Z\d\"“‘'`$])"
 )
 _CREDIT = r"[(（][^()（）]{0,40}[)）]"
 _ROLE = r"(?:记者|通讯员|实习生)"

@@ -43,6 +43,10 @@ class Budget:
         chars = chars and chars + len(separator(language))
         return cls(language, (words or _UNLIMITED, chars or _UNLIMITED, sentences or _UNLIMITED))
 
+    @property
+    def ordinary_sentence(self) -> Size:
+        return 20, 120 if separator(self.language) else 60, 1
+
     def cost(self, text: str) -> Size:
         words = 0 if self.ceiling[0] == _UNLIMITED else count_words(text, self.language)
         return words, len(text) + len(separator(self.language)), 1
