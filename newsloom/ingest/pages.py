@@ -4,7 +4,7 @@ import re
 import warnings
 from contextlib import suppress
 from copy import deepcopy
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from lxml import etree, html
 
@@ -32,6 +32,8 @@ _CONFIG["DEFAULT"]["MIN_EXTRACTED_SIZE"] = "100"
 _CHINA = timezone(timedelta(hours=8))
 _DATE_NAMES = re.compile(r"(?:published_?time|date_?published|pub(?:lish)?_?date)$", re.I)
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_CHINESE_TIME = re.compile(r"20\d\d[-/年]\d\d?[-/月]\d\d?日? ?\d\d?:\d\d(?::\d\d)?")
+_BYLINE_CHARS = 120
 _SITE_NAME = re.compile(r"\s[|–—-]\s[^|–—]{1,30}$|(?<=[^\x00-\x7f])[_|-].{1,20}$")
 
 
@@ -47,8 +49,10 @@ def parse_page(markup: str, id: str) -> Article:
     except etree.ParserError:
         raise InputError("is an empty page") from None
     title = _title(page)
-    chinese = is_chinese("".join(html_to_text(markup).split()))
-    published = _published(page, markup, chinese, title)
+    shown = clean_line(html_to_text(markup))
+    chinese = is_chinese(shown.replace(" ", ""))
+    stated = _times_in_markup(page, markup) + (_times_in_byline(shown, title) if chinese else [])
+    published = _first_date(stated, _CHINA if chinese else UTC, title)
     addresses = page.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
 
     text = (chinese and chinese_body(deepcopy(page))) or _body(page)
@@ -90,16 +94,26 @@ def _title(page: html.HtmlElement) -> str:
     return _SITE_NAME.sub("", titles[0][:2000])
 
 
-def _published(page: html.HtmlElement, markup: str, chinese: bool, title: str) -> datetime | None:
+def _times_in_markup(page: html.HtmlElement, markup: str) -> list[str]:
     """Only a date that the page states as its own: a guess could split a story."""
     stated = [
         meta.get("content")
         for meta in page.iter("meta")
         if _DATE_NAMES.search(meta.get("property") or meta.get("itemprop") or meta.get("name", ""))
     ]
-    stated += _LINKED_DATA_DATE.findall(markup) + page.xpath("//article//time/@datetime")
+    return stated + _LINKED_DATA_DATE.findall(markup) + page.xpath("//article//time/@datetime")
+
+
+def _times_in_byline(shown: str, title: str) -> list[str]:
+    """Chinese sites print the time right under the headline, and seldom tag it."""
+    bylines = shown.split(title, 5)[1:] if title else []
+    starts = [re.split("[，。]", byline[:_BYLINE_CHARS])[0] for byline in bylines]
+    return [time for start in starts for time in _CHINESE_TIME.findall(start)]
+
+
+def _first_date(stated: list[str], zone: tzinfo, title: str) -> datetime | None:
     for spelled in stated[:10]:
         with suppress(InputError):
-            if moment := parse_date(spelled, zone=_CHINA if chinese else UTC, context=title):
+            if moment := parse_date(spelled, zone=zone, context=title):
                 return moment
     return None

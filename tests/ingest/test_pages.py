@@ -59,6 +59,18 @@ def test_a_page_gives_its_headline_and_body_without_navigation(read):
     assert (article.title, article.text) == ("Pier reopens", "\n\n".join(paragraphs))
 
 
+@pytest.mark.parametrize(
+    ("first_line", "published"),
+    [
+        ("2026年10月06日 16:00 来源：云帆网", datetime(2026, 10, 6, 8, tzinfo=UTC)),
+        ("交通局通知，隧道自2026年10月9日22:00起封闭。", None),
+    ],
+)
+def test_a_chinese_page_is_dated_by_its_byline_and_not_by_its_news(read, first_line, published):
+    [article] = read("a.html", page("岚川隧道今晚封闭", first_line, TUNNEL, TUNNEL))
+    assert article.published == published
+
+
 def test_a_page_without_text_says_so(read):
     [error] = read("a.html", "<html><body><script>app()</script></body></html>")
     assert "has no article text" in str(error)
