@@ -9,7 +9,7 @@ from newsloom.domain import Summary
 from newsloom.models.text.words import WORD
 
 _TOKEN = re.compile(rf"\s*(?:{WORD.pattern}|\S)")
-_SAME_SENTENCE = 0.6
+_SAME_SENTENCE = 0.5
 # Finding rewordings takes quadratic time. Past these, sentences are just added or removed.
 _MOST_COMPARED = 30
 _LONGEST_COMPARED = 1_000
