@@ -108,7 +108,7 @@ def _seconds(action) -> float:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--stories", type=int, default=30, help="0 leaves storage out")
+    arguments.add_argument("--stories", type=int, default=20, help="0 leaves storage out")
     arguments.add_argument("--jobs", type=int, default=1_000_000, help="0 leaves them out")
     options = arguments.parse_args()
     stories = read_stories(options.data, "summaries/duc2004")[: options.stories]
