@@ -77,8 +77,10 @@ class _Graph:
         return self.add("DynamicQuantizeMatMul", [states, *operands], domain=_CONTRIB)[0]
 
     def add_and_norm(self, states: str, change: str, name: str) -> str:
-        operands = [states, change, self.weight(f"{name}.weight"), self.weight(f"{name}.bias")]
-        return self.add("SkipLayerNormalization", operands, domain=_CONTRIB, epsilon=1e-5)[0]
+        # Faster than the fused SkipLayerNormalization, which is not vectorised.
+        [summed] = self.add("Add", [states, change])
+        operands = [summed, self.weight(f"{name}.weight"), self.weight(f"{name}.bias")]
+        return self.add("LayerNormalization", operands)[0]
 
     def serialize(self, inputs: list[str], outputs: list[str]) -> bytes:
         def declared(name: str) -> Any:
