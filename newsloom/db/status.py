@@ -1,12 +1,13 @@
 """Counts for watching. None reads the archive, so their cost does not grow with it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from newsloom.db.portable import now
 from newsloom.db.tables.feeds import FeedPauseRow, FeedRow
@@ -66,7 +67,7 @@ class FeedCounts:
 def backlog(connection: Connection, step: Step) -> Backlog:
     time = now(connection)
     counts = _due_feeds(time) if step is Step.FETCH else _unfinished_jobs(step)
-    queued, running, *since = connection.execute(select(*counts)).one()
+    queued, running, *since = _one_row(connection, counts)
     oldest = min([time, *filter(None, since)])
     return Backlog(queued, running, (time - oldest).total_seconds())
 
@@ -79,26 +80,18 @@ def throughput(connection: Connection) -> Throughput:
     time = now(connection)
     windows = ((JobState.DONE, _MINUTE), (JobState.DONE, _HOUR), (JobState.FAILED, _HOUR))
     counts = [_count(JobRow.state == state, JobRow.finished > time - age) for state, age in windows]
-    return Throughput(*connection.execute(select(*counts)).one())
+    return Throughput(*_one_row(connection, counts))
 
 
 def hourly(connection: Connection) -> list[Hour]:
     """The last 24 hours of the clock, oldest first. The last is still under way."""
     latest = now(connection).replace(minute=0, second=0, microsecond=0)
-    counts = select(
-        *(
-            _count(
-                JobRow.state == state,
-                JobRow.finished >= bindparam("start"),
-                JobRow.finished < bindparam("end"),
-            )
-            for state in (JobState.DONE, JobState.FAILED)
-        )
-    )
-    return [
-        Hour(start, *connection.execute(counts, {"start": start, "end": start + _HOUR}).one())
-        for start in (latest - ago * _HOUR for ago in reversed(range(24)))
-    ]
+    hours = []
+    for start in (latest - ago * _HOUR for ago in reversed(range(24))):
+        within = (JobRow.finished >= start) & (JobRow.finished < start + _HOUR)
+        counts = [_count(JobRow.state == end, within) for end in (JobState.DONE, JobState.FAILED)]
+        hours.append(Hour(start, *_one_row(connection, counts)))
+    return hours
 
 
 def stage_times(connection: Connection) -> list[StageTimes]:
@@ -138,6 +131,10 @@ def _due_feeds(time: datetime) -> list[ColumnElement[Any]]:
     due = (FeedRow.due <= time) & free & FeedRow.host.not_in(paused)
     oldest = select(func.min(FeedRow.due)).where(due).scalar_subquery()
     return [_count(due), _count(FeedRow.lease_until > time), oldest]
+
+
+def _one_row(connection: Connection, columns: Sequence[ColumnElement[Any]]) -> Sequence[Any]:
+    return connection.execute(select(*columns)).one()
 
 
 def _count(*conditions: ColumnElement[bool]) -> ColumnElement[int]:

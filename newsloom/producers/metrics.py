@@ -1,6 +1,7 @@
 """The status as Prometheus metrics. All are gauges read from SQL: scrape any one API process."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
@@ -20,9 +21,7 @@ def _collect(status: Status) -> CollectorRegistry:
     def single(name: str, meaning: str, value: float) -> None:
         Gauge(f"newsloom_{name}", meaning, registry=registry).set(value)
 
-    def labelled(
-        name: str, meaning: str, labels: str, values: Mapping[tuple[str, ...], float]
-    ) -> None:
+    def labelled(name: str, meaning: str, labels: str, values: Mapping[Any, float]) -> None:
         gauge = Gauge(f"newsloom_{name}", meaning, labels.split(), registry=registry)
         for key, value in values.items():
             gauge.labels(*key).set(value)
@@ -67,6 +66,6 @@ def _collect(status: Status) -> CollectorRegistry:
     )
     single("feeds_subscribed", "Subscriptions.", status.feeds.subscribed)
     single("feeds_broken", "Feeds whose last poll failed, or that are gone.", status.feeds.broken)
-    in_use: dict[tuple[str, ...], float] = dict.fromkeys(status.models.items(), 1)
+    in_use = dict.fromkeys(status.models.items(), 1)
     labelled("model_info", "The version in use in each slot.", "slot version", in_use)
     return registry
