@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from newsloom.db import codec
 from newsloom.db.portable import now
@@ -11,7 +11,8 @@ from newsloom.db.tables.jobs import DraftRow
 from newsloom.domain import Draft, Stage
 
 _INSERT = insert(DraftRow)
-_LOAD = select(DraftRow.content, DraftRow.pins).where(
+_LIGHTEN = update(DraftRow).where(DraftRow.job_id == bindparam("job")).values(handover=None)
+_LOAD = select(DraftRow.handover, DraftRow.pins).where(
     DraftRow.job_id == bindparam("job"), DraftRow.stage == bindparam("stage")
 )
 
@@ -24,11 +25,14 @@ class StageResult:
     draft: Draft
 
 
-def store(connection: Connection, job: str, result: StageResult) -> None:
+def store(connection: Connection, job: str, result: StageResult, *, last: bool = True) -> None:
+    draft = result.draft
+    kept = Draft(draft.language, draft.sentences, coherence=draft.coherence)
     row = {"job_id": job, "stage": result.stage, "seconds": result.seconds, "pins": result.models}
-    connection.execute(
-        _INSERT, row | {"finished": now(connection), "content": codec.encode(result.draft)}
-    )
+    row |= {"finished": now(connection), "content": codec.encode(kept)}
+    if last:
+        connection.execute(_LIGHTEN, {"job": job})
+    connection.execute(_INSERT, row | {"handover": None if last else codec.encode(draft)})
 
 
 def load(connection: Connection, job: str, stage: Stage) -> tuple[Draft, Mapping[str, str]]:

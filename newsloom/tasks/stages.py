@@ -1,7 +1,6 @@
 """The links of a summary's chain."""
 
 import time
-from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -37,13 +36,10 @@ def run_stage(workshop: Workshop, claim: Claim) -> Store:
         draft = pipeline.run(stage, draft, reports, options, pins)
 
     summary = None if claim.later else to_summary(claim.story or "", draft, reports, pins)
-    if summary:
-        # These were only for later stages, and are most of a draft's size.
-        draft = replace(draft, vectors={}, salience={}, reports={}, wordings={})
     result = StageResult(stage, time.perf_counter() - started, pins, draft)
 
     def store(connection: Connection) -> None:
-        drafts.store(connection, claim.job, result)
+        drafts.store(connection, claim.job, result, last=not claim.later)
         if summary:
             summaries.store(connection, claim.job, summary, revisions, claim.payload["version"])
 

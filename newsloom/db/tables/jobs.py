@@ -54,6 +54,8 @@ class DraftRow(Base):
     # The artifact versions that the job keeps from its first stage to its last.
     pins: Mapped[dict[str, Any]]
     content: Mapped[str]
+    # The draft with what only later stages need, which is most of its size. Null once they end.
+    handover: Mapped[str | None]
 
 
 class RequestRow(Base):

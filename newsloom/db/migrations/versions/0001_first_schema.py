@@ -307,6 +307,7 @@ def upgrade() -> None:
         sa.Column("seconds", sa.Double(), nullable=False),
         sa.Column("pins", sa.JSON(), nullable=False),
         sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("handover", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["job_id"], ["jobs.id"], name=op.f("fk_drafts_job_id"), ondelete="CASCADE"
         ),
