@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from newsloom.domain import Record
 from newsloom.errors import InputError
 from newsloom.models.fusion.networks.storage import pack
-from newsloom.models.fusion.training.pairs import Pair, build_pairs
+from newsloom.models.fusion.training.pairs import Pair, build_pairs, supported_targets
 from newsloom.models.training import TrainingRun
 
 _STEPS_PER_CHECKPOINT = 200
@@ -47,7 +47,7 @@ def read_recipe(recipe: type[R], run: TrainingRun) -> R:
 
 
 def usable(record: Record, language: str) -> bool:
-    return bool(build_pairs(record, language))
+    return bool(supported_targets(record, language))
 
 
 def all_pairs(records: Sequence[Record], run: TrainingRun) -> list[Pair]:

@@ -44,6 +44,8 @@ _LARGEST_VOCABULARY = 20_000
 _REQUIRE_KEPT, _REQUIRE_SKIPPED = 0.15, 0.2
 # The tagger has seen these pairs, so the generator must not come to lean on it.
 _UNTAGGED = 0.3
+# The words that the guard never lets go are marked, as they are in use, in this share of examples.
+_TOLD_OF_GUARD = 0.75
 # Feed-forward units are ranked on this many small batches.
 _RANKING_BATCHES, _RANKING_BATCH_SIZE = 150, 2
 
@@ -197,6 +199,8 @@ def _vary(
         share = random.uniform(0.05, 0.5)
         required += [place for place in copied[:-1] if random.random() < share]
     marks[required] = Mark.REQUIRED
+    if random.random() < _TOLD_OF_GUARD:
+        marks[pair.unavoidable] = Mark.REQUIRED
     return marks, path
 
 

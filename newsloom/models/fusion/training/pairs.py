@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from newsloom.domain import Article, Record
-from newsloom.models.fusion.guard.cuts import safe_moves
+from newsloom.models.fusion.guard.cuts import cuts_of, mend, safe_moves
 from newsloom.models.fusion.layout import MOST_REPORTS, Group, Path, Step
 from newsloom.models.fusion.tokens import WRITABLE, Token, content_of, tokenize
 from newsloom.models.fusion.training.alignment import trace
@@ -33,23 +34,46 @@ _OPENS_WITH_VERB = re.compile(r"(?:is|are|was|were|has|have|had|can|will|may|to|
 _NOUN_VERB_OR_ADJECTIVE = ("n", "v", "a", "j", "i", "l", "b", "s", "upper", "title", "mixed")
 
 
+class Target(NamedTuple):
+    """A text and the sources that support it. Only a text written as a fusion has its own path."""
+
+    group: Group
+    text: str
+    path: Path = ()
+
+
 @dataclass(frozen=True)
 class Pair:
-    """`path` says the `reference` in the sources' own words. `important` flags places."""
+    """`path` says the `reference` in the sources' own words. The arrays flag places."""
 
     group: Group
     reference: str
     path: Path
     important: np.ndarray
+    # The content words that the path had to keep if it took their report, for the guard's sake.
+    unavoidable: np.ndarray
 
 
 def build_pairs(record: Record, language: str) -> list[Pair]:
     """The pairs in a fusion pair, in a story with summaries or in an article with a headline."""
+    pairs = []
+    for group, text, path in supported_targets(record, language):
+        unavoidable = np.zeros(len(group), bool)
+        if not path:
+            path = _closest_whole_sentence(text, group)
+            for sentence, places in zip(group.sentences, group.places, strict=True):
+                unavoidable[places] = cuts_of(sentence, language).unavoidable
+        important = _important(group, path, content_of(tokenize(text, language), language))
+        pairs.append(Pair(group, text, path, important, unavoidable & group.content))
+    return pairs
+
+
+def supported_targets(record: Record, language: str) -> list[Target]:
     references = _texts(record.get("references"))
     if "sentences" in record:
         return list(_given(_texts(record["sentences"]), references, language))
     documents = record.get("documents")
-    pairs: list[Pair] = []
+    headlines: list[Target] = []
     sentences: list[str] = []
     for document in documents if isinstance(documents, list) else [record]:
         text = document.get("text") if isinstance(document, Mapping) else None
@@ -57,11 +81,11 @@ def build_pairs(record: Record, language: str) -> list[Pair]:
             found = [each.text for each in article_sentences(Article("", text), language)]
             sentences += found
             if not references:
-                pairs += _aligned(
+                headlines += _aligned(
                     found[:_LEAD_SENTENCES], _texts([document.get("title")]), language
                 )
     targets = [each for text in references for each in sentence_texts(text, language)]
-    return [*pairs, *_aligned(sentences, targets, language)]
+    return [*headlines, *_aligned(sentences, targets, language)]
 
 
 def _texts(value: object) -> list[str]:
@@ -69,7 +93,7 @@ def _texts(value: object) -> list[str]:
     return [tidy_space(text) for text in texts if isinstance(text, str) and text.strip()]
 
 
-def _aligned(sentences: Sequence[str], targets: Sequence[str], language: str) -> Iterator[Pair]:
+def _aligned(sentences: Sequence[str], targets: Sequence[str], language: str) -> Iterator[Target]:
     """Each target with the sentences most like it, if they support it."""
     whole = [text for text in dict.fromkeys(sentences) if ends_sentence(text)] if targets else []
     terms = [_terms(text, language) for text in whole]
@@ -83,9 +107,7 @@ def _aligned(sentences: Sequence[str], targets: Sequence[str], language: str) ->
         group = Group(chosen, language)
         figures = set(_FIGURE.findall(" ".join(chosen)))
         if group.fits and figures.issuperset(_FIGURE.findall(target)):
-            path = _closest_whole_sentence(target, group)
-            stems = content_of(tokenize(target, language), language)
-            yield Pair(group, target, path, _important(group, path, stems))
+            yield Target(group, target)
 
 
 def _terms(text: str, language: str) -> set[str]:
@@ -112,11 +134,6 @@ def _closest_whole_sentence(target: str, group: Group) -> Path:
             if chinese and token.is_word:
                 gains[place] += _CHARACTER_GAIN * sum(each in target for each in token.text)
             new -= terms
-    if group.language == "en":
-        # Only the generator can tell a modifier from a word that grammar needs. Pauses are safe.
-        pause = np.array([not token.is_word for token in group.tokens])
-        between_pauses = (np.roll(pause, -1) | pause)[:, None] & (np.roll(pause, 1) | pause)
-        moves &= between_pauses | np.eye(len(group), k=1, dtype=bool)
     best, previous = np.zeros(len(group)), np.zeros(len(group), int)
     for place in range(1, len(group)):
         reached = np.where(moves[:place, place], best[:place], -np.inf)
@@ -125,10 +142,10 @@ def _closest_whole_sentence(target: str, group: Group) -> Path:
     path = [max(sorted(group.ends), key=best.__getitem__)]
     while previous[path[-1]]:
         path.append(int(previous[path[-1]]))
-    return tuple(reversed(path))
+    return mend(group, tuple(reversed(path)))
 
 
-def _given(sentences: Sequence[str], references: Sequence[str], language: str) -> Iterator[Pair]:
+def _given(sentences: Sequence[str], references: Sequence[str], language: str) -> Iterator[Target]:
     if len(sentences) > MOST_REPORTS or detect_language(" ".join(sentences)) != language:
         return
     group = Group(sentences, language)
@@ -138,7 +155,7 @@ def _given(sentences: Sequence[str], references: Sequence[str], language: str) -
         if wanted and len(wanted.intersection(group.stems)) >= _LEAST_SUPPORT * len(wanted):
             path = _follow(target, group)
             if len(path) > _FEWEST_WORDS and not _OPENS_WITH_VERB.match(group.word(path[0])):
-                yield Pair(group, reference, path, _important(group, path, wanted))
+                yield Target(group, reference, path)
 
 
 def _follow(target: Sequence[Token], group: Group) -> Path:
@@ -172,10 +189,7 @@ def _follow(target: Sequence[Token], group: Group) -> Path:
 
 
 def _important(group: Group, path: Path, wanted: set[str]) -> np.ndarray:
-    """The nouns, verbs and adjectives of both sources and target.
-
-    English has no part-of-speech tags here, so every content word counts.
-    """
+    """The nouns, verbs and adjectives of both sources and target. In English, all content words."""
     used = {group.report_of[step] for step in path if isinstance(step, int)}
     return group.content & np.array(
         [
