@@ -51,9 +51,9 @@ def test_pasted_text_is_summarised_and_each_sentence_shows_its_words(
     page.get_by_role("textbox").fill("\n---\n".join(texts))
     page.get_by_role("button", name=summarise).click()
     page.wait_for_url("**/story?*")
-    title = page.locator("h1").inner_text()
+    story = page.url[page.url.index("/story") :].partition("&")[0]
     page.goto(f"/?language={language}")
-    page.get_by_role("link", name=title).last.click()
+    page.locator(f"h2 a[href='{story}']").click()
 
     highlights = page.locator("#evidence mark.used:visible")
     expect(highlights).to_have_count(0)

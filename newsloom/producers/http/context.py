@@ -1,5 +1,6 @@
 """What the requests of one server share."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -25,21 +26,9 @@ class Context:
     public: bool = False
     # Waits and streams end when this is true, so that they do not hold up a shutdown.
     stopping: Callable[[], bool] = lambda: False
-    held: int = 0
+    # How many requests are being held open, by the name of their token.
+    held: Counter[str] = field(default_factory=Counter)
     inference: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
-
-    @contextmanager
-    def holding(self) -> Iterator[None]:
-        """Count a request that stays open. Only the event loop calls it, so it needs no lock."""
-        if self.held >= MAX_HELD_REQUESTS:
-            raise BacklogFullError(
-                f"{MAX_HELD_REQUESTS} requests are being held open already; try again later"
-            )
-        self.held += 1
-        try:
-            yield
-        finally:
-            self.held -= 1
 
     @cached_property
     def pipeline(self) -> "Pipeline":
@@ -54,6 +43,19 @@ class Context:
 
 def context_of(request: Request) -> Context:
     return request.app.state.context
+
+
+@contextmanager
+def holding(request: Request) -> Iterator[None]:
+    """Count a request that stays open. Only the event loop calls it, so it needs no lock."""
+    held, name = context_of(request).held, request.state.token.name
+    if held[name] >= MAX_HELD_REQUESTS:
+        raise BacklogFullError(f"{name!r} has {MAX_HELD_REQUESTS} requests open; try again later")
+    held[name] += 1
+    try:
+        yield
+    finally:
+        held[name] -= 1
 
 
 async def _client(request: Request) -> Client:

@@ -29,7 +29,7 @@ class Envelope:
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
-                if scope["path"].startswith("/static/"):
+                if scope["path"].startswith("/static/") and message["status"] < 400:
                     headers["Cache-Control"] = "public, max-age=31536000, immutable"
             await send(message)
 

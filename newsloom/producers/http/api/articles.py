@@ -26,7 +26,7 @@ from newsloom.domain import (
 from newsloom.errors import InputError, TooLargeError
 from newsloom.producers.http.access import demand
 from newsloom.producers.http.api.routing import DEFAULT_WAIT, SUBMIT, Timeout, Wait, api_router
-from newsloom.producers.http.context import context_of
+from newsloom.producers.http.context import TheClient, holding
 from newsloom.producers.http.problems import Problem
 from newsloom.producers.http.waiting import wait_for
 
@@ -99,13 +99,12 @@ class Receipt:
 async def submit_articles(
     request: Request,
     response: Response,
+    client: TheClient,
     records: Records,
     wishes: Annotated[Wishes, Query()],
     idempotency_key: Annotated[str | None, Header(max_length=MAX_ID_CHARS)] = None,
 ) -> Receipt:
     """Submit articles or ready stories: all of them or, if one is bad, none."""
-    context = context_of(request)
-    client = context.client
 
     def accept() -> list[Job]:
         return _accept(client, request, records, wishes, idempotency_key)
@@ -115,7 +114,7 @@ async def submit_articles(
         response.headers["Location"] = f"/api/jobs/{jobs[0].id}"
         return Receipt(jobs, [], [], sum(not job.state.ended for job in jobs))
 
-    with context.holding():
+    with holding(request):
         ids = [job.id for job in await run_in_threadpool(accept)]
         outcome = await wait_for(request, ids, wishes.timeout)
     response.status_code = 202 if outcome.pending else 424 if outcome.errors else 200

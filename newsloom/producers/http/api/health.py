@@ -1,7 +1,6 @@
 """What monitoring asks."""
 
 from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
 
 from newsloom.client.status import Status
 from newsloom.producers.http.api.routing import READ, api_router
@@ -19,7 +18,7 @@ def get_status(client: TheClient) -> Status:
     return client.status()
 
 
-@router.get("/metrics", dependencies=READ, response_class=PlainTextResponse)
+@router.get("/metrics", dependencies=READ, responses={200: {"content": {"text/plain": {}}}})
 def get_metrics(client: TheClient) -> Response:
     """The status, for Prometheus."""
     return Response(render_metrics(client), media_type=CONTENT_TYPE)

@@ -18,7 +18,7 @@ from newsloom.producers.http.api.routing import (
     Wait,
     api_router,
 )
-from newsloom.producers.http.context import TheClient, context_of
+from newsloom.producers.http.context import TheClient, holding
 from newsloom.producers.http.waiting import wait_for
 
 router = api_router("jobs")
@@ -48,13 +48,16 @@ def list_jobs(
 
 @router.get("/jobs/{job:id}", dependencies=READ)
 async def get_job(
-    request: Request, job: str, wait: Wait = False, timeout: Timeout = DEFAULT_WAIT
+    request: Request,
+    client: TheClient,
+    job: str,
+    wait: Wait = False,
+    timeout: Timeout = DEFAULT_WAIT,
 ) -> JobOutcome:
     """A job, with the summaries that it has led to."""
-    context = context_of(request)
-    with context.holding() if wait else nullcontext():
+    with holding(request) if wait else nullcontext():
         outcome = await wait_for(request, [job], timeout if wait else 0)
-    found = await run_in_threadpool(context.client.jobs.get, job)
+    found = await run_in_threadpool(client.jobs.get, job)
     if found.state.ended and outcome.pending:  # It may have ended between the two looks.
         outcome = await wait_for(request, [job], 0)
     return JobOutcome(**asdict(found), **vars(outcome))

@@ -11,7 +11,7 @@ from newsloom.domain import METHODS, Kind
 from newsloom.errors import TooLargeError
 from newsloom.ingest.cleaning import clean_text
 from newsloom.producers.http.api.routing import SUBMIT, api_router
-from newsloom.producers.http.context import context_of
+from newsloom.producers.http.context import context_of, holding
 
 MAX_CHARS = 100_000
 router = api_router("sentences")
@@ -89,7 +89,7 @@ async def _run(request: Request, stage: Callable[..., Any], given: BaseModel) ->
     for name in ("text", "sentences"):
         if sum(map(len, record.get(name) or ())) > MAX_CHARS:
             raise TooLargeError(f"{name}: over the limit of {MAX_CHARS:,} characters")
-    with context.holding():
+    with holding(request):
         return await anyio.to_thread.run_sync(
             lambda: stage(context.pipeline, record), limiter=context.inference
         )

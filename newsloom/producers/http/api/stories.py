@@ -23,7 +23,7 @@ from newsloom.producers.http.api.routing import (
     Search,
     api_router,
 )
-from newsloom.producers.http.context import TheClient, context_of
+from newsloom.producers.http.context import TheClient, context_of, holding
 
 router = api_router("stories")
 _LOOK_SECONDS = 0.25
@@ -78,18 +78,16 @@ def get_sources(
 
 async def _starting_point(
     request: Request,
+    client: TheClient,
     after: Annotated[
         int | None, Query(ge=0, le=LARGEST_NUMBER, description="0 starts at the first summary.")
     ] = None,
     last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST_NUMBER)] = None,
 ) -> AsyncIterator[int]:
     """Settled before the response starts, so that nothing stored after it is missed."""
-    context = context_of(request)
     given = after if last_event_id is None else last_event_id
-    with context.holding():
-        yield (
-            await run_in_threadpool(context.client.stories.last_number) if given is None else given
-        )
+    with holding(request):
+        yield (await run_in_threadpool(client.stories.last_number) if given is None else given)
 
 
 @router.get("/events", dependencies=READ, response_class=EventSourceResponse)

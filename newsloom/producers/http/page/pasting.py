@@ -12,7 +12,7 @@ from newsloom.client.tokens import Right
 from newsloom.domain import Grouping
 from newsloom.errors import BacklogFullError, InputError, TooLargeError
 from newsloom.ingest import read_url
-from newsloom.producers.http.context import TheClient, context_of
+from newsloom.producers.http.context import TheClient, holding
 from newsloom.producers.http.page.forms import Form, only_for
 from newsloom.producers.http.page.rendering import go_to, page_router, render
 from newsloom.producers.http.problems import explain
@@ -50,7 +50,7 @@ def summarize(request: Request, client: TheClient, form: Form) -> Response:
 @router.get("/job", dependencies=only_for(Right.READ))
 async def show_job(request: Request, client: TheClient, id: str) -> Response:
     """Reloads itself until the work has ended."""
-    with context_of(request).holding():
+    with holding(request):
         outcome = await wait_for(request, [id], _WAIT_SECONDS)
     if len(outcome.summaries) == 1 and not (outcome.pending or outcome.errors):
         return go_to("/story", id=outcome.summaries[0].id, job=id)
