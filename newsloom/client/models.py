@@ -51,7 +51,7 @@ class Models:
         earlier = [
             self.get(version)
             for slot in sorted(slots)
-            for version in self._database.read(artifacts.succession, slot)[-2:-1]
+            if (version := self._database.read(artifacts.predecessor, slot))
         ]
         if not earlier:
             raise ConflictError(f"{name or 'the registry'} has no earlier version to roll back to")

@@ -84,18 +84,10 @@ def active(connection: Connection) -> dict[str, str]:
     return dict(connection.execute(_ACTIVE).all())
 
 
-def succession(connection: Connection, slot: str) -> list[str]:
-    """The versions that rollbacks would go back through, ending with the active one."""
-    changes = select(ActivationRow.artifact_id, ActivationRow.cause).where(
-        ActivationRow.slot == slot
-    )
-    stack: list[str] = []
-    for version, cause in connection.execute(changes.order_by(ActivationRow.number)):
-        if cause == ROLLBACK:
-            stack.pop()
-        elif stack[-1:] != [version]:
-            stack.append(version)
-    return stack
+def predecessor(connection: Connection, slot: str) -> str | None:
+    """The version that a rollback would return to."""
+    succession = _succession(connection, slot)
+    return succession[-2][0] if len(succession) > 1 else None
 
 
 def activate(connection: Connection, slot: str, version: str, cause: str) -> None:
@@ -107,7 +99,7 @@ def activate(connection: Connection, slot: str, version: str, cause: str) -> Non
 def promote(connection: Connection, slot: str, version: str) -> None:
     """Promoting the active version changes nothing, but keeps an upgrade from replacing it."""
     lock(connection, "activations")
-    if _last_change(connection, slot) not in [(version, cause) for cause in (GATE, PROMOTION)]:
+    if _succession(connection, slot)[-1:] != [(version, PROMOTION)]:
         activate(connection, slot, version, PROMOTION)
 
 
@@ -122,19 +114,19 @@ def promote_over(connection: Connection, slot: str, version: str, beaten: list[s
 
 def roll_back(connection: Connection, slot: str, target: str) -> None:
     lock(connection, "activations")
-    if succession(connection, slot)[-2:-1] != [target]:
+    if predecessor(connection, slot) != target:
         raise ConflictError(f"the active version of {slot} has just changed; look again")
     activate(connection, slot, target, ROLLBACK)
 
 
 def seed(connection: Connection, description: Mapping[str, Any], content: bytes) -> None:
-    """Store a shipped version, and use it unless the operator has chosen one for its slot."""
+    """Store a shipped version, and use it unless its slot's active one was promoted."""
     lock(connection, "activations")
     if description["id"] in versions(connection):
         return
     store(connection, description, content)
     slot = description["slot"]
-    if _last_change(connection, slot)[1] == SEED:
+    if all(cause == SEED for _, cause in _succession(connection, slot)[-1:]):
         activate(connection, slot, description["id"], SEED)
 
 
@@ -144,8 +136,13 @@ def epoch(connection: Connection) -> int:
     return connection.scalar(chosen) or 0
 
 
-def _last_change(connection: Connection, slot: str) -> tuple[str | None, str]:
-    """The slot's active version and the cause. An empty slot is the package's to fill."""
-    change = select(ActivationRow.artifact_id, ActivationRow.cause)
-    row = connection.execute(change.where(_LATEST, ActivationRow.slot == slot)).first()
-    return (row.artifact_id, row.cause) if row else (None, SEED)
+def _succession(connection: Connection, slot: str) -> list[tuple[str, str]]:
+    """The versions that rollbacks go back through, each with its cause. The last is active."""
+    changes = select(ActivationRow).where(ActivationRow.slot == slot).order_by(ActivationRow.number)
+    stack: list[tuple[str, str]] = []
+    for change in connection.execute(changes):
+        if change.cause == ROLLBACK or (stack and stack[-1][0] == change.artifact_id):
+            stack.pop()
+        if change.cause != ROLLBACK:
+            stack.append((change.artifact_id, change.cause))
+    return stack

@@ -1,4 +1,4 @@
-"""Reports whose news comes last, which the shipped ranker dislikes, and a worker in this process."""
+"""Reports whose news comes last, which the shipped ranker dislikes, and a worker to hand."""
 
 import random
 

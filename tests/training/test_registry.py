@@ -44,6 +44,14 @@ def test_an_upgrade_replaces_a_shipped_version_but_none_that_the_operator_chose(
     assert active(client) == trained
 
 
+def test_a_slot_that_was_rolled_back_to_its_shipped_version_follows_upgrades_again(installation):
+    client = installation.client
+    client.models.promote(stored(client, variant(1)))
+    client.models.rollback()
+
+    assert stored(client, variant(2), "shipped") == active(client)
+
+
 def test_a_name_may_be_shortened_until_it_is_ambiguous(installation):
     models, version = installation.client.models, stored(installation.client, variant(1))
 

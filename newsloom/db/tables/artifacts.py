@@ -45,6 +45,6 @@ class ActivationRow(Base):
     number: Mapped[Serial]
     slot: Mapped[str] = mapped_column(index=True)
     artifact_id: Mapped[str] = mapped_column(ForeignKey(ArtifactRow.id))
-    # "seed" when the package made the change; anything else is the operator's choice.
+    # "seed" when the package made the change, or else "gate", "promotion" or "rollback".
     cause: Mapped[str]
     created: Mapped[datetime]
