@@ -1,10 +1,14 @@
-"""B-cubed scores and cost of grouping, on every labelled set."""
+"""B-cubed scores of grouping, on every labelled set."""
 
 import json
-import time
+import random
+import tempfile
 from pathlib import Path
 
-from benchmarks.common import make_runtime, parser, print_table, read_rows
+from benchmarks.common import make_pipeline, parser, print_table, read_rows
+from newsloom.models.stories.evaluation import b_cubed, evaluate, labelled_articles
+from tests.installation import Installation
+from tests.stories.desk import Desk
 
 CHINESE_DAY = "one day of headlines/zh"
 SETS = (
@@ -38,26 +42,33 @@ def read_labelled(data, name):
     ]
 
 
-def main():
-    from newsloom.models.stories import group_articles
-    from newsloom.models.stories.evaluation import evaluate, labelled_articles
+def f1_live(records, pipeline):
+    """Each article in a job of its own, through the database: by date, and otherwise shuffled."""
+    articles, truth = labelled_articles(records)
+    arrivals = random.Random(0).sample(articles, len(articles))
+    arrivals.sort(key=lambda article: article.published.timestamp() if article.published else 0)
+    with tempfile.TemporaryDirectory() as home:
+        desk = Desk(Installation(Path(home)).settings, pipeline)
+        with desk.client:
+            for article in arrivals:
+                desk.arrive(article)
+            story_of = {id: story for story, ids in desk.stories().items() for id in ids}
+    return b_cubed([story_of[article.id] for article in articles], truth)["f1"]
 
+
+def main():
     arguments = parser(__doc__)
     arguments.add_argument("--sets", nargs="+", default=SETS)
     options = arguments.parse_args()
-    runtime, table = make_runtime(), []
+    pipeline, table = make_pipeline(), []
     for name in options.sets:
         records = read_labelled(options.data, name)
-        ours, *baselines = evaluate(records, runtime)
-        sample = labelled_articles(records[:300])[0]
-        started = time.process_time()
-        group_articles(sample, runtime)
-        seconds = time.process_time() - started
+        ours, *baselines = evaluate(records, pipeline.runtime)
         table.append(
             {"set": name, "articles": len(records)}
             | {measure: ours[measure] for measure in ("precision", "recall", "f1")}
+            | {"f1, one at a time": f1_live(records, pipeline)}
             | {row["system"]: row["f1"] for row in baselines}
-            | {"CPU ms an article": round(1000 * seconds / len(sample), 1)}
         )
     print_table(table)
 

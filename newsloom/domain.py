@@ -228,7 +228,7 @@ class Story:
     sources: int
     updated: datetime
     summary: Summary | None
-    # When its newest article appeared, if grouping made it and the article says.
+    # When its newest article appeared, if any is dated.
     published: datetime | None = None
 
 

@@ -13,12 +13,17 @@ Input = str | Mapping[str, Any] | Article | ReadyStory
 
 
 def parse_inputs(given: Input | Iterable[Input]) -> list[Article | ReadyStory]:
-    """Clean and check every input, or raise `InputError` for the first that is bad."""
+    """Clean and check every input, or raise `InputError` for the first that is bad.
+
+    Blank strings in a list are passed over.
+    """
     one = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
     inputs: Iterable[Any] = [given] if one else given  # type: ignore[assignment]
     ids = UniqueIds()
     parsed = []
     for number, each in enumerate(inputs, 1):
+        if not one and isinstance(each, str) and not each.strip():
+            continue
         where = f"article {number}"
         record = asdict(each) if isinstance(each, Article | ReadyStory) else each
         for read in read_record({"text": record} if isinstance(record, str) else record, where):
@@ -27,7 +32,7 @@ def parse_inputs(given: Input | Iterable[Input]) -> list[Article | ReadyStory]:
                     raise item
                 parsed.append(item)
     if not parsed:
-        raise InputError("no articles were given")
+        raise InputError("no articles were given, or all were blank")
     return parsed
 
 

@@ -21,7 +21,7 @@ class Stories:
         return self._database.read(stories.get, clean_text(story))
 
     def articles(self, story: str) -> list[Article]:
-        """The story's articles as they are now."""
+        """The story's articles as they are now, oldest first."""
         revisions = self._database.read(members.revisions, self.get(story).id)
         return self._database.read(articles.load, revisions)
 

@@ -44,7 +44,9 @@ def add_stories(connection: Connection, stories: Sequence[ReadyStory], order: Or
         Membership(
             story.id,
             tuple(next(stored) for _ in story.documents),
-            sources=len({article.text for article in story.documents}),
+            sources=len({article.text.strip() for article in story.documents} - {""}),
+            headlines=tuple(article.title for article in story.documents if article.title),
+            published=max(filter(None, (a.published for a in story.documents)), default=None),
         )
         for story in stories
     ]

@@ -121,8 +121,12 @@ def copies(connection: Connection, story: str) -> dict[str, str]:
 
 
 def revisions(connection: Connection, story: str) -> list[str]:
-    held = select(MemberRow.revision).where(MemberRow.story_id == story)
-    return list(connection.scalars(held.order_by(MemberRow.revision)))
+    """Oldest first."""
+    held = select(MemberRow.revision).join(ArticleRow, ArticleRow.revision == MemberRow.revision)
+    held = held.where(MemberRow.story_id == story)
+    return list(
+        connection.scalars(held.order_by(ArticleRow.published.nulls_first(), ArticleRow.id))
+    )
 
 
 def _story_row(story: Membership, moment: datetime) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from newsloom.ingest.documents import parse_document
 from newsloom.ingest.entries import Entry
 from newsloom.ingest.json_rows import Row, json_rows
 from newsloom.ingest.links import id_of_link, without_login
-from newsloom.ingest.records import Item, UniqueIds, known_fields, located, read_record
+from newsloom.ingest.records import Item, UniqueIds, located, read_record, spelled_dates
 from newsloom.ingest.sources import (
     MAX_MARKUP_CHARS,
     STANDARD_INPUT,
@@ -144,7 +144,7 @@ def _rows(source: Source, name: str) -> Iterator[Row]:
 def _read_records(rows: Iterator[Row]) -> Iterator[tuple[str, Item]]:
     first_rows = list(islice(rows, _ROWS_THAT_SHOW_DATE_ORDER))
     day_first = find_day_first(
-        known_fields(row[1]).get("published") for row in first_rows if isinstance(row, tuple)
+        date for row in first_rows if isinstance(row, tuple) for date in spelled_dates(row[1])
     )
     for row in chain(first_rows, rows):
         if isinstance(row, InputError):

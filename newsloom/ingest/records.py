@@ -67,6 +67,15 @@ def read_record(record: Any, where: str, day_first: bool | None = None) -> Itera
         yield located(error, where)
 
 
+def spelled_dates(record: Any) -> list[Any]:
+    """The `published` values of an article, or of a story's documents, as they stand."""
+    fields = known_fields(record)
+    documents = fields.get("documents")
+    inner = documents if isinstance(documents, list) else []
+    articles = [fields, *(known_fields(each) for each in inner if isinstance(each, Mapping))]
+    return [article.get("published") for article in articles]
+
+
 def located(error: InputError, where: str) -> InputError:
     return type(error)(f"{clean_line(where)}: {error}")
 
@@ -87,13 +96,19 @@ def known_fields(record: Any) -> dict[str, Any]:
 
 
 def make_article(
-    id: str, text: str, title: str = "", published: datetime | None = None, url: str | None = None
+    id: str,
+    text: str,
+    title: str = "",
+    published: datetime | None = None,
+    url: str | None = None,
+    *,
+    may_be_blank: bool = False,
 ) -> Article:
     """A cleaned article within the limits. An empty id gives way to one made from the content."""
     if len(text) > MAX_ARTICLE_CHARS:
         raise TooLargeError(f"text is over the limit of {MAX_ARTICLE_CHARS:,} characters; split it")
     text = clean_text(text)
-    if not text.strip():
+    if not (text.strip() or may_be_blank):
         raise InputError("text is empty")
     url = _limited(clean_line(url or ""), "url", MAX_URL_CHARS) or None
     article = Article("", text, clean_line(title)[:MAX_TITLE_CHARS], published, url)
@@ -146,7 +161,9 @@ def _lookup(name: object) -> tuple[str | None, int]:
     return _FIELDS.get(re.sub(r"[\W_]", "", str(name).lower()), (None, 0))
 
 
-def _parse_article(fields: Mapping[str, Any], day_first: bool | None) -> Article:
+def _parse_article(
+    fields: Mapping[str, Any], day_first: bool | None, *, may_be_blank: bool = False
+) -> Article:
     if "text" not in fields:
         raise InputError('has no "text" field (nor "content" or "body")')
     text = fields["text"]
@@ -163,7 +180,7 @@ def _parse_article(fields: Mapping[str, Any], day_first: bool | None) -> Article
     except InputError as error:
         raise InputError(f"published: {error}") from None
     id, title, url = (_string(fields, name) for name in ("id", "title", "url"))
-    return make_article(id, text, title, published, url)
+    return make_article(id, text, title, published, url, may_be_blank=may_be_blank)
 
 
 def _read_story(fields: Mapping[str, Any], where: str, day_first: bool | None) -> Iterator[Item]:
@@ -178,7 +195,8 @@ def _read_story(fields: Mapping[str, Any], where: str, day_first: bool | None) -
         place = f"{where}, document {number}"
         try:
             named = known_fields({"text": document} if isinstance(document, str) else document)
-            article = _parse_article(named, day_first)
+            # A blank one is listed with the others, and has nothing to add to the summary.
+            article = _parse_article(named, day_first, may_be_blank=True)
         except InputError as error:
             yield located(error, place)
             continue

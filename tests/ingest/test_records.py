@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -5,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsloom.client.inputs import parse_inputs
 from newsloom.domain import MAX_ARTICLE_CHARS, MAX_STORY_ARTICLES
 from newsloom.errors import InputError, TooLargeError
 from newsloom.ingest import parse_record
 from newsloom.ingest.dates import parse_date
 from newsloom.ingest.records import read_record
+from tests.cases import CASES
 
 EIGHT = datetime(2026, 10, 6, 8, tzinfo=UTC)
 
@@ -119,3 +122,17 @@ def test_any_spelling_is_utc_or_refused(spelled):
         assert "write it as" in str(error)
     else:
         assert moment is None or moment.tzinfo is UTC
+
+
+def test_a_story_keeps_its_blank_documents_and_a_list_passes_over_blank_strings():
+    texts = CASES["sum-short"]["input"]
+
+    assert [each.text for each in parse_record({"documents": texts}, "r").documents] == texts
+    assert [each.text for each in parse_inputs(texts)] == texts[:1]
+
+
+def test_the_documents_of_a_story_show_each_other_the_order_of_day_and_month(read):
+    documents = [{"text": "A dam burst.", "date": date} for date in ("06/10/2026", "16/10/2026")]
+    [story] = read("a.json", json.dumps({"documents": documents}))
+
+    assert [each.published.day for each in story.documents] == [6, 16]

@@ -26,11 +26,17 @@ _TITLE_CHARS = 80
 
 @app.command("list")
 def list_stories(
-    language: Language = None, limit: Limit = None, format: FormatOption = Format.TEXT
+    top: Annotated[
+        bool, typer.Option("--top", help="Order by independent sources and freshness.")
+    ] = False,
+    language: Language = None,
+    limit: Limit = None,
+    format: FormatOption = Format.TEXT,
 ) -> None:
     """Every story, last changed first."""
     with newsloom.Client() as client:
-        stories = every(partial(client.stories.list, language=language), limit)
+        pages = client.stories.top if top else client.stories.list
+        stories = every(partial(pages, language=language), limit)
         print_records(stories, format, _row, empty="No stories. `newsloom feeds add` brings some.")
 
 
@@ -41,7 +47,7 @@ def search(
     limit: Limit = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """The stories whose title or summary holds all of the words."""
+    """The stories whose summary or headlines hold all of the words."""
     with newsloom.Client() as client:
         pages = partial(client.stories.list, search=" ".join(words), language=language)
         print_records(every(pages, limit), format, _row, empty="No story matches.")
@@ -52,13 +58,18 @@ def show(story: str, format: FormatOption = Format.TEXT) -> None:
     """A story's current summary and its articles."""
     with newsloom.Client() as client:
         found = client.stories.get(story)
-        articles = [asdict(article) for article in client.stories.articles(story)]
+        copies = client.stories.copies(story)
+        articles = [
+            asdict(article) | {"copy_of": copies.get(article.id)}
+            for article in client.stories.articles(story)
+        ]
     if format is Format.JSON:
         print(to_json(asdict(found) | {"documents": articles}))
         return
     if found.summary:
         print_summary(found.summary, format)
-    print_table([{k: each[k] for k in ("id", "published", "title")} for each in articles], format)
+    columns = ("id", "published", "title", *(["copy_of"] if copies else []))
+    print_table([{name: each[name] for name in columns} for each in articles], format)
 
 
 @app.command()
