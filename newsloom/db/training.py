@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, insert, select, update
 
 from newsloom.db import codec, jobs, leases
 from newsloom.db.leases import Claim
@@ -199,10 +199,9 @@ def prune(connection: Connection, before: datetime) -> int:
     candidates = unused & (ArtifactRow.origin == "trained") & (ArtifactRow.created < before)
     removed = connection.execute(delete(ArtifactRow).where(candidates)).rowcount
 
-    recent = select(JobRow.id).where(JobRow.kind == JobKind.TRAINING)
-    recent = recent.where(_UNFINISHED | (JobRow.finished >= before))
+    recent = exists().where(JobRow.id == RunRow.id, _UNFINISHED | (JobRow.finished >= before))
     barren = func.coalesce(RunRow.version, "").not_in(select(ArtifactRow.id))
-    stale = barren & (RunRow.created < before) & RunRow.id.not_in(recent)
+    stale = barren & (RunRow.created < before) & ~recent
     gone = list(connection.scalars(delete(RunRow).where(stale).returning(RunRow.id)))
     for batch in batches(gone):
         connection.execute(delete(JobRow).where(JobRow.id.in_(batch)))

@@ -54,7 +54,7 @@ def let_leases_lapse(client):
         past = now(connection).replace(year=2000)
         connection.execute(update(JobRow).values(lease_end=past))
         leases.expire(connection, "its worker stopped", max_attempts=9)
-        connection.execute(update(JobRow).values(ready=past))
+        connection.execute(update(JobRow).values(ready=past, reminder=past))
 
     client.backend.database.write(lapse)
 

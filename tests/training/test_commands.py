@@ -3,13 +3,15 @@ import signal
 from contextlib import suppress
 
 import httpx2
+import psutil
 from sqlalchemy import update
 
+from newsloom.db import training
 from newsloom.db.portable import now
 from newsloom.db.tables.training import ScheduleRow
 from tests.installation import eventually
 from tests.samples import story
-from tests.training.desk import SLOT, claimed, reports, variant
+from tests.training.desk import SLOT, claimed, let_leases_lapse, reports, variant
 
 
 def flower_tasks(process):
@@ -56,7 +58,7 @@ def test_a_scheduled_retraining_is_promoted_used_by_the_next_job_and_rolled_back
     assert ranker_of_next_job(4) == original
 
 
-def test_the_command_trains_with_nothing_else_running_and_ctrl_c_cancels(installation):
+def test_the_command_trains_with_nothing_else_running_through_ctrl_c_and_sigkill(installation):
     client = installation.client
     command = ["train", "coherence", installation.write("in.jsonl", reports()), "--set", "epochs=3"]
     interrupted = installation.start(*command)
@@ -67,9 +69,20 @@ def test_the_command_trains_with_nothing_else_running_and_ctrl_c_cancels(install
     (cancelled,) = client.training.history().items
     assert cancelled.state == "cancelled"
 
+    def checkpointed():
+        latest = client.training.history().items[0].id
+        return client.backend.database.read(training.saved, latest).checkpoint and latest
+
+    killed = psutil.Process(installation.start(*command).pid)
+    stopped = eventually(checkpointed)
+    for process in (killed, *killed.children(recursive=True)):
+        process.kill()
+    assert client.models.get(SLOT).origin == "shipped"
+    let_leases_lapse(client)
+
     (run,) = installation.records(*command)
 
-    assert run["state"] == "promoted"
+    assert (run["id"], run["state"]) == (stopped, "promoted")
     assert client.models.get(SLOT).settings["epochs"] == 3
 
 

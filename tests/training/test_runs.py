@@ -5,22 +5,21 @@ import threading
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 from sqlalchemy import func, select
 
 from newsloom.db import training
 from newsloom.db.tables.training import BlobChunkRow
+from newsloom.domain import Kind
 from newsloom.errors import InputError, LeaseLostError, NotFoundError
 from newsloom.models.coherence import training as coherence
+from newsloom.models.training import _TRAINERS
 from tests.installation import Installation, eventually
+from tests.training import counting
 from tests.training.desk import SLOT, claimed, let_leases_lapse, reports, stored, variant, work
 
-
-@pytest.fixture(scope="module")
-def unbroken(tmp_path_factory):
-    """The version that a run makes when nothing disturbs it, here from the records reversed."""
-    with Installation(tmp_path_factory.mktemp("unbroken")) as installation:
-        return finished(installation.client, reports()[::-1]).version
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -40,29 +39,27 @@ def chunks(client):
     return client.backend.database.read(lambda connection: connection.scalar(count))
 
 
-def test_sigkill_in_training_or_promotion_leaves_the_active_version_and_the_run_resumes(
-    tmp_path, database_url, unbroken
+@pytest.mark.parametrize(("point", "steps_kept"), [("training", 1), ("promotion", 3)])
+def test_sigkill_leaves_the_active_version_whole_and_the_run_resumable(
+    tmp_path, database_url, monkeypatch, point, steps_kept
 ):
+    monkeypatch.setitem(_TRAINERS, Kind.COHERENCE, counting.NAME)
     with Installation(tmp_path, database_url=database_url) as installation:
         client = installation.client
-        before = client.models.list()
+        versions, weights = client.models.list(), client.models.export(SLOT)
         run = client.training.start("coherence", reports())
 
-        for point in ("training", "promotion"):
-            command = [sys.executable, "-m", "tests.training.doomed", run.id, point]
-            root = Path(__file__).parents[2]
-            died = subprocess.run(command, env=installation.environment(), cwd=root)
+        command = [sys.executable, "-m", counting.NAME, run.id, point]
+        died = subprocess.run(command, env=installation.environment(), cwd=ROOT)
 
-            assert died.returncode == -signal.SIGKILL
-            assert client.models.list() == before
-            assert client.models.export(SLOT)
-            assert client.backend.database.read(training.saved, run.id).checkpoint
-            assert client.training.start("coherence", reports()).id == run.id
-            let_leases_lapse(client)
+        assert died.returncode == -signal.SIGKILL
+        assert (client.models.list(), client.models.export(SLOT)) == (versions, weights)
+
+        let_leases_lapse(client)
         work(client.backend, run.id)
 
         assert client.training.get(run.id).state == "promoted"
-        assert client.models.get(SLOT).id == unbroken
+        assert client.models.get(SLOT).settings["resumed"] == steps_kept
         assert chunks(client) == 0
 
 
@@ -85,7 +82,7 @@ def test_a_cancelled_run_stops_and_the_same_request_takes_up_its_checkpoint(clie
         checkpoints.append(run.checkpoint)
         if run.checkpoint:
             return variant(1)
-        run.save({"step": variant(1).arrays["longest"]})
+        run.save({"step": np.array(1)})
         client.training.cancel(started.id)
         eventually(lambda: run.report(0.5, "training"))
 
@@ -104,7 +101,7 @@ def test_a_checkpoint_made_against_another_active_version_is_dropped(client, mon
 
     def fit(records, run):
         checkpoints.append(run.checkpoint)
-        run.save({"step": variant(1).arrays["longest"]})
+        run.save({"step": np.array(1)})
         raise InputError("stop here")
 
     monkeypatch.setattr(coherence, "fit", fit)
