@@ -18,6 +18,9 @@ from newsloom.models.extraction.story import Story
 from newsloom.models.runtime import Runtime
 from newsloom.models.text.length import Budget
 
+# Rates for a shorter summary rank terms no better, and are too low for the search's fixed costs.
+SHORTEST_REQUEST = 60
+
 
 class Extractor:
     """Without an artifact, `coverage` uses untrained rates, which serve any language."""
@@ -36,7 +39,8 @@ class Extractor:
         budget = Budget.of(options, draft.language)
         embed = self._embedder(draft, options.method)
         if options.method == "coverage":
-            story, request = Story(draft, articles), Request(query=options.query)
+            story = Story(draft, articles)
+            request = Request(max(budget.words, SHORTEST_REQUEST), options.query)
             rates = (self._model.rates if self._model else untrained_rates)(story, request)
             chosen = select(
                 draft, rates, budget, embed, spare=spare, rank_by_meaning=not self._model

@@ -72,7 +72,8 @@ _MEASURE = re.compile(
 _UNITS_BEFORE = ("magnitude", "magnitude of", "$", "£", "€")
 _REVISION = re.compile(
     r"\b(?:r[io]sen?|rises|climb|raise|revis|correct|lower|updat|upgrad|downgrad|now\b|up from|"
-    r"down from|increas|grew|grown|jump|mount|reached)|[升增]至|上升|增加到|修正|更正|下调|上调|订正|核实"
+    r"down from|increas|grew|grown|jump|mount|reached)"
+    r"|[升增]至|上升|增加到|修正|更正|下调|上调|订正|核实"
 )
 _PAST = re.compile(
     r" (?:last (?:year|month)|years? ago|previous|in (?:19|20)\d\d)\b|^In \d{4}|去年|曾"

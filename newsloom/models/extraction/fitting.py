@@ -29,7 +29,7 @@ def fit(draft: Draft, budget: Budget) -> Draft:
     if len(draft.sentences) > 2 * MOST_SEARCHED:
         best, kept = candidates[0], fill(candidates, budget)
     else:
-        coverage, clash = Coverage(candidates, draft.salience, budget), Conflicts(candidates).clash
+        coverage, clash = Coverage(candidates, draft.salience, budget), _clashes(candidates)
         numbers = coverage.best(budget, clash)
         # Only a scrap fits a tiny budget, and the start of the gist says more than a scrap.
         if not numbers and np.less_equal(budget.ordinary_sentence, budget.ceiling).all():
@@ -52,6 +52,14 @@ def _is_final(draft: Draft, budget: Budget) -> bool:
         return True
     whole = [Candidate(each, draft.language, place) for place, each in enumerate(draft.sentences)]
     return len(fill(whole, budget)) == len(whole)
+
+
+def _clashes(candidates: list[Candidate]) -> np.ndarray:
+    """Fusion may have cut the very words that the next sentence refers to."""
+    whole = {each.place for each in candidates if not each.sentence.fused}
+    cut = [each.place if each.sentence.fused and each.place in whole else -1 for each in candidates]
+    lost = np.equal.outer(cut, [-2 if each.needs is None else each.needs for each in candidates])
+    return Conflicts(candidates).clash | lost | lost.T
 
 
 def _candidates(draft: Draft, budget: Budget) -> list[Candidate]:

@@ -28,7 +28,7 @@ PRICE = 0.7
 # Leaving this share of an ordinary sentence unspent is better than adding next to nothing.
 _UNSPENT = 0.6
 FILLER_WORTH = 1.0
-# A short sentence may share the lead's words and still say little. This share of the best is enough.
+# A short sentence may share the lead's words and still say little. It needs this share of the best.
 _WEAKEST_GIST = 0.45
 _COUNTED_USES = 8
 _OPENING, _MENTION, _INTRODUCTION = "^", "?", "="
@@ -133,7 +133,7 @@ class Coverage:
             return chosen
         others = np.zeros((len(chosen), len(self._candidates)), dtype=bool)
         others[:, chosen] = ~np.eye(len(chosen), dtype=bool)
-        adds = self._gains(others)[np.arange(len(chosen)), chosen]
+        adds = (self._gains(others) / self._merit)[np.arange(len(chosen)), chosen]
         enough = np.subtract(budget.ceiling, _UNSPENT * np.array(budget.ordinary_sentence))
         needed = {self._candidates[number].needs for number in chosen}
         for gain, number in sorted(zip(adds.tolist(), chosen, strict=True)):

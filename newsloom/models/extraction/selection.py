@@ -12,7 +12,7 @@ from newsloom.models.extraction.lexrank import embedding_lexrank
 from newsloom.models.extraction.salience import Rates
 from newsloom.models.extraction.search import Coverage, fill
 from newsloom.models.extraction.shortlist import Shortlist
-from newsloom.models.extraction.terms import WANTED, function_stems, gist_key, merit_key, stems_of
+from newsloom.models.extraction.terms import gist_key, merit_key
 from newsloom.models.text.length import Budget
 
 Embed = Callable[[Sequence[str]], np.ndarray]
@@ -27,11 +27,10 @@ MULTILINGUAL_PARAPHRASE_COSINE = 0.82
 _PLENTY = 3
 _ROOM_FOR_DETAIL = 2
 _GISTS_TO_SHORTEN = 3
-_ANSWERING_MERIT = 0.7
 _PARAPHRASE_ROUNDS = 3
 _EDGE_COSINE = 0.3
-_QUERY_WORD_WORTH = 0.5
-QUERY_SHARPNESS = 3.0
+QUERY_SHARPNESS = 0.5
+_NEARLY_AS_RELEVANT = 0.5
 
 
 def with_spare(budget: Budget) -> Budget:
@@ -146,16 +145,17 @@ def _paraphrases(
 def _towards_query(
     candidates: list[Candidate], query: str, rates: Rates, embed: Embed
 ) -> dict[str, float]:
-    """Scale each candidate's value by how well it answers, in meaning and in words."""
+    """Favour the candidates that stand out as answers, in meaning and in words, and require one.
+
+    Under a query as broad as the story few stand out, and the rates, which saw it too, decide.
+    """
     vectors = embed([query, *_texts(candidates)])
     relevance = vectors[1:] @ vectors[0]
     relevance += 0.2 * rates.signals.like_query[[each.place for each in candidates]]
-    language = rates.signals.story.language
-    asked = sorted(set(stems_of(query, language)) - function_stems(language))
-    wanted = {WANTED + stem: _QUERY_WORD_WORTH for stem in asked}
-    merits = np.exp(QUERY_SHARPNESS * (relevance - relevance.max()))
-    answers = compress(candidates, merits >= _ANSWERING_MERIT)
-    return wanted | _merits(candidates, merits) | _as_gists(answers)
+    deviations = (relevance - relevance.mean()) / (relevance.std() + 0.01)
+    merits = np.exp(QUERY_SHARPNESS * (deviations - 1).clip(0))
+    answers = compress(candidates, deviations >= deviations.max() - _NEARLY_AS_RELEVANT)
+    return _merits(candidates, merits) | _as_gists(answers)
 
 
 def _as_gists(candidates: Iterable[Candidate]) -> dict[str, float]:

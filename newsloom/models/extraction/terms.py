@@ -10,7 +10,7 @@ from functools import lru_cache
 from newsloom.domain import Span
 from newsloom.models.text.words import ASCII_WORD, FUNCTION_WORDS, WORD, stem
 
-# Before a stem that earns its value once: a corrected figure, or a word of the query.
+# Before a stem that earns its value once: a corrected figure.
 WANTED = "#"
 # Before a surname, which the summary should also give in full.
 SURNAME = "@"

@@ -54,7 +54,8 @@ _CHINESE_DATELINE = (
 _BULLET = r"[•●▪■□◆▲►·*_–—-]{1,2}\s+|[•●▪■□◆▲►]"
 _DATELINE = re.compile(rf"{_BULLET}|{_ENGLISH_DATELINE}")
 _DATELINE_IN_CHINESE = (
-    rf"(?:[^。！？]{{0,60}}?{_PICTURE_BY}\s*)?(?:□ ?[{HAN}]{{2,3}}?(?=[近连今昨]日|日前)|{_BULLET})?"
+    rf"(?:[^。！？]{{0,60}}?{_PICTURE_BY}\s*)?"
+    rf"(?:□ ?[{HAN}]{{2,3}}?(?=[近连今昨]日|日前)|{_BULLET})?"
     rf"(?:{_CHINESE_DATELINE})?(?:{_BYLINE})?"
 )
 

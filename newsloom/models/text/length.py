@@ -47,6 +47,12 @@ class Budget:
     def ordinary_sentence(self) -> Size:
         return 20, 120 if separator(self.language) else 60, 1
 
+    @property
+    def words(self) -> float:
+        """About how many words fit."""
+        words, chars, sentences = self.ceiling
+        return min(words, chars / (6 if separator(self.language) else 1.9), 25 * sentences)
+
     def cost(self, text: str) -> Size:
         words = 0 if self.ceiling[0] == _UNLIMITED else count_words(text, self.language)
         return words, len(text) + len(separator(self.language)), 1

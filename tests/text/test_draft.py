@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import pytest
+
+from newsloom.domain import Article
+from newsloom.models.text.draft import first_draft, story_title
+from newsloom.models.text.language import UNKNOWN, detect_language
+from tests.cases import CASES
+
+NEWS = "Dock workers ended a six-day strike on Friday."
+CHINESE_NEWS = "青屿大桥将于下月通车。"
+
+
+def texts(text):
+    sentences = first_draft([Article("a", text)]).sentences
+    assert all(each.text == text[each.sources[0].start : each.sources[0].end] for each in sentences)
+    return [each.text for each in sentences]
+
+
+def test_the_reported_dateline_is_left_out():
+    case = CASES["split-en-dateline"]
+    assert texts(case["input"])[0] == case["summary_first"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "WASHINGTON (AP) — {}",
+        "LONDON, March 3 (Reuters) - {} (Reporting by Ann Lee; Editing by Bo Chan)",
+        "(CNN){}",
+        "By Jane Doe | CNN\nUpdated 10:15 AM ET, March 3\n\n{}",
+        "BC-US--Strike-1stLd-Writethru\n\nBy JOHN ORR\n\nAssociated Press Writer\n\n{}",
+        "{} Ann Lee contributed to this report. Copyright 2024 Norwire. All rights reserved.",
+        "Cranes stand idle at the port on Monday. (AP Photo/Ann Lee)\n\n{}",
+    ],
+)
+def test_english_furniture_is_left_out(page):
+    assert texts(page.format(NEWS)) == [NEWS]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "新华社北京3月5日电（记者张远 李文）{}（完）",
+        "中新网青屿8月1日电 (记者 王明){}责任编辑：李明",
+        "本报讯（记者王晶）{}",
+        "8月1日，工人在桥面上施工。视觉中国 资料图{}",
+    ],
+)
+def test_chinese_furniture_is_left_out(page):
+    assert texts(page.format(CHINESE_NEWS)) == [CHINESE_NEWS]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "NASA — the space agency — launched a rocket on Monday.",
+        "By Friday, the strike had ended.",
+        "记者从市交通局获悉，大桥下月通车。",
+        "该馆为读者提供图书和期刊。",
+    ],
+)
+def test_news_that_looks_like_furniture_is_kept(sentence):
+    assert texts(sentence) == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Markets rally", "en"),
+        ("大桥通车", "zh"),
+        ("苹果发布iPhone 15 Pro，售价7999元起。", "zh"),
+        ("東京で地震が発生しました。", "ja"),
+        ("Le président a parlé lundi à Paris devant les députés.", "fr"),
+        ("Die Regierung hat am Montag ein neues Gesetz beschlossen.", "de"),
+        ("12:30 ...", UNKNOWN),
+    ],
+)
+def test_language(text, language):
+    assert detect_language(text) == language
+
+
+def test_a_story_is_read_in_the_language_of_most_of_its_articles():
+    articles = [Article("a", CHINESE_NEWS), Article("b", NEWS), Article("c", NEWS)]
+    draft = first_draft(articles)
+    assert draft.language == "en"
+    assert [each.sources[0].document for each in draft.sentences] == ["b", "c"]
+
+
+def test_the_title_avoids_a_figure_that_the_summary_lacks():
+    early = Article("a", "Twelve died.", "Halden bus crash kills 12 on mountain road")
+    late = Article("b", "A bus crash on a mountain road near Halden killed 15.", "Bus toll is 15")
+    draft = first_draft([late])
+    assert story_title([early, late], draft) == "Bus toll is 15"
+    assert story_title([replace(late, title="")], draft) == late.text

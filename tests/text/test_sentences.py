@@ -1,0 +1,62 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsloom.models.text.sentences import sentence_texts, split_sentences
+from tests.cases import CASES
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name.startswith("split-")])
+def test_reported_faults(name):
+    case = CASES[name]
+    assert sentence_texts(case["input"], case["lang"]) == case["sentences"]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Ms. Okoro met Sgt. Vale at 5 p.m. Tuesday.", "She left at 6 p.m.", "Talks go on."],
+        ["Rep. Lund, D-N.Y., backs the Korean-U.S. Mutual Defense Treaty.", "Others do not."],
+        ["The mayor said no.", "Shares of Tolvane Inc. fell 3.5%.", "25 people lost jobs."],
+        ["The Lexington, Mass. forecasting firm agreed.", "It was No. 1 in the U.S. Senate."],
+        ['"We won," he said.', '"It is over. Go home."', "Nobody moved."],
+    ],
+)
+def test_english(sentences):
+    assert sentence_texts(" ".join(sentences), "en") == sentences
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["大桥已经合龙。", "8月2日，施工方开始铺路。", "增幅为5.2%！", "iPhone销量下降。"],
+        ["他说：“今年通车。3年内收回成本。”", "居民表示欢迎。"],
+        ["“我们等了十年。”居民林晓说。", "大桥下月通车。"],
+    ],
+)
+def test_chinese(sentences):
+    assert sentence_texts("".join(sentences), "zh") == sentences
+
+
+def test_a_line_break_ends_a_heading_but_not_a_wrapped_line():
+    text = "Bridge Reopens\n\nThe Orlen Bridge reopened on Monday after\nnine weeks of repairs."
+    assert sentence_texts(text, "en") == text.split("\n\n")
+
+
+def test_an_unclosed_quotation_mark_does_not_swallow_the_article():
+    text = 'The mayor said "nothing is settled. ' + "Crews worked through the night. " * 40
+    assert len(sentence_texts(text, "en")) == 41
+
+
+PIECES = [*'aZ9 .!?"“”\n\r\t。！中文😀\u00a0\u2028()-', "Mr. ", "U.S. ", "The end. ", "e\u0301"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=60).map("".join), st.sampled_from(["en", "zh"]))
+def test_sentences_are_in_order_and_hold_everything_but_white_space(text, language):
+    bounds = split_sentences(text, language)
+    assert all(end <= start for (_, end), (start, _) in pairwise(bounds))
+    pieces = [text[start:end] for start, end in bounds]
+    assert all(piece and piece == piece.strip() for piece in pieces)
+    assert "".join("".join(pieces).split()) == "".join(text.split())
