@@ -21,9 +21,8 @@ from newsloom.models.stories.merging import POSTINGS, Merger, best_candidates
 from newsloom.models.stories.profile import Profile
 from newsloom.models.stories.reading import profile_articles
 from newsloom.models.stories.terms import weigh_terms
-from newsloom.models.text.language import detect_language
 from newsloom.models.text.sentences import sentence_texts
-from newsloom.models.text.words import lower_words, stem
+from newsloom.models.text.words import stem
 
 ROUNDS = 3
 HIDDEN = 16
@@ -43,43 +42,23 @@ def read_stories(data, name):
 
 def names_in(story):
     """The story's names as they are written, most used first."""
-    language = detect_language(story[0].text)
-    names = set().union(*(weigh_terms(a.title, a.text[:3000], language)[1] for a in story))
-    text = " ".join(f"{a.title} {a.text[:3000]}" for a in story)
-    words = lower_words(text, "zh") if language == "zh" else CAPITALISED.findall(text)
+    names = set().union(*(weigh_terms(a.title, a.text[:3000], "en")[1] for a in story))
+    words = [word for a in story for word in CAPITALISED.findall(f"{a.title} {a.text[:3000]}")]
     return [word for word, _ in Counter(words).most_common() if stem(word.lower()) in names]
 
 
 def renamed(story, swaps):
-    longest_first = sorted(swaps, key=len, reverse=True)
-    name = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(longest_first)})(?![A-Za-z])")
-
     def swap(text):
-        text = name.sub(lambda word: swaps[word[0]], text)
+        text = CAPITALISED.sub(lambda word: swaps.get(word[0], word[0]), text)
         return re.sub(r"\d", lambda digit: str((int(digit[0]) + 3) % 10), text)
 
     return [replace(a, title=swap(a.title), text=swap(a.text[:3000])) for a in story]
 
 
-def look_alikes(pool, rng):
-    """Pairs of stories: the same words about other names, and other words about the same names."""
-    for story in pool:
-        story, other = (rng.sample(each, 2) for each in (story, rng.choice(pool)))
-        ours, theirs = names_in(story), names_in(other)
-        if ours and theirs and not set(ours[:3]) & set(theirs[:3]):
-            swaps = {name: theirs[i % len(theirs)] for i, name in enumerate(ours)}
-            # Look-alike events often share a minor name: a country, an agency, a league.
-            swaps = {k: v for i, (k, v) in enumerate(swaps.items()) if i < 3 or rng.random() < 0.7}
-            yield [story, renamed(story, swaps)]
-            shared = ours[: rng.randint(1, 2)]
-            yield [story, renamed(other, dict(zip(theirs, shared, strict=False)))]
-
-
 def teasers(story, rng):
     """As feeds often carry them: a headline and a sentence or two."""
-    language = detect_language(story[0].text)
     return [
-        replace(a, text=" ".join(sentence_texts(a.text[:1500], language)[: rng.randint(1, 2)]))
+        replace(a, text=" ".join(sentence_texts(a.text[:1500], "en")[: rng.randint(1, 2)]))
         for a in story
     ]
 
@@ -117,13 +96,18 @@ def read_material(data):
     sources["crowds"] += [crowd(story, rng) for story in rng.sample(sources["politics"], 8)]
     sources["crowds"] += [crowd(story, rng) for story in rng.sample(sources["one-offs"], 4)]
 
-    chinese = [story for story in sources["chinese"] if len(story) > 1]
-    pools = (
-        sources["teasers"][:60] + 2 * sources["look-alikes"] + sources["wire"],
-        [teasers(story, rng) for story in sources["look-alikes"]],
-        chinese + [teasers(story, rng) for story in chinese],
-    )
-    twins = [pair for pool in pools for pair in look_alikes(pool, rng)]
+    # The same words about other names, and other words about the same names.
+    twins = []
+    pool = sources["teasers"][:60] + 2 * sources["look-alikes"] + sources["wire"]
+    for story in pool:
+        story, other = (rng.sample(each, 2) for each in (story, rng.choice(pool)))
+        ours, theirs = names_in(story), names_in(other)
+        if min(len(ours), len(theirs)) >= 2 and not set(ours[:3]) & set(theirs[:3]):
+            swaps = {name: theirs[i % len(theirs)] for i, name in enumerate(ours)}
+            # Look-alike events often share a minor name: a country, an agency, a league.
+            swaps = {k: v for i, (k, v) in enumerate(swaps.items()) if i < 3 or rng.random() < 0.7}
+            twins.append([story, renamed(story, swaps)])
+            twins.append([story, renamed(other, dict(zip(theirs, ours[:2], strict=False)))])
 
     def profiled(stories):
         return [profile_articles(story, runtime) for story in stories]
