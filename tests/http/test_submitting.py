@@ -92,7 +92,7 @@ def test_a_key_is_for_one_request_and_a_cancelled_job_is_no_success(idle):
         ("", "", 422, "empty"),
         ("", "[" * 33 + "]" * 33, 413, "nested"),
         ("", "[" * 100_000, 413, "nested"),
-        ("", "[" + "[]," * 1_000_000, 413, "lists and objects"),
+        ("", "[" + "[]," * 1_000_000, 413, "commas"),
         ("", json.dumps(["A."] * 10_001), 413, "records"),
         ("", json.dumps({"text": "a" * 1_000_001}), 413, "text"),
     ],

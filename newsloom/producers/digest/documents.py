@@ -5,19 +5,12 @@ import io
 import re
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from newsloom.ingest.cleaning import clean_line
 from newsloom.producers.digest.edition import Edition, Entry, Source
 from newsloom.producers.formats import markdown_text, to_json
+from newsloom.producers.templating import templates_of
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of(__package__)
 _COLUMNS = ("id", "updated", "language", "title", "summary", "articles", "sources", "cited")
 # Where the list separator is a semicolon, a spreadsheet starts a cell after each one.
 _FORMULA_START = re.compile(r"""(^|;)(?=[ "]*[=+\-@＝＋－＠])""")

@@ -10,8 +10,8 @@ from newsloom.errors import InputError, TooLargeError
 
 MAX_BODY_BYTES = 32_000_000
 MAX_DEPTH = 32
-# An empty list takes two bytes to send and sixty to hold.
-MAX_BRACKETS = 1_000_000
+# Counted before parsing, since a value can take two bytes to send and sixty to hold.
+MAX_VALUES = 2_000_000
 _SPACE = re.compile(r"\s*")
 
 
@@ -36,8 +36,8 @@ def decode(body: bytes) -> str:
 
 def parse_json(body: bytes) -> Any:
     """One JSON value, or a list of them for JSON Lines."""
-    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
-        raise TooLargeError(f"body: over the limit of {MAX_BRACKETS:,} lists and objects")
+    if sum(map(body.count, b"[{,")) > MAX_VALUES:
+        raise TooLargeError(f"body: over the limit of {MAX_VALUES:,} commas and opening brackets")
     too_deep = TooLargeError(f"body: nested more than {MAX_DEPTH} deep")
     try:
         values = _values_in(decode(body))

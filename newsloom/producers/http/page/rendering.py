@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from newsloom.producers.digest.edition import story_path
 from newsloom.producers.http.access import ANYONE, site_of
 from newsloom.producers.http.page.forms import form_key
 from newsloom.producers.http.page.phrases import Phrases
+from newsloom.producers.templating import templates_of
 
 STATIC = Path(__file__).with_name("static")
 
@@ -29,14 +29,7 @@ def address(path: str, **query: Any) -> str:
     return f"{path}?{given}" if given else path
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = templates_of(__package__)
 _TEMPLATES.globals.update(asset=_asset, address=address, story_path=story_path)
 
 
