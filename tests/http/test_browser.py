@@ -67,9 +67,7 @@ def test_pasted_text_is_summarised_and_each_sentence_shows_its_words(
         expect(highlights.first).to_be_in_viewport()
         assert all(any(words in text for text in texts) for words in marked)
         assert sum(map(len, marked)) > len(said) / 2
-        assert marked == [said] or page.locator("#evidence h2:visible").inner_text().startswith(
-            ("Fused", "由")
-        )
+        assert marked[0] == said or not any(said in text for text in texts)
 
     page.locator("#evidence figcaption a:visible").first.click()
     expect(page.locator("#sources [open] mark.used").first).to_be_in_viewport()

@@ -68,3 +68,9 @@ def test_a_corrected_figure_is_shown_inside_its_sentence():
     assert reworded.parts[:2] == [("removed", "Four"), ("added", "Nine")]
     assert added.parts == [("added", "An inquiry has begun.")]
     assert removed.parts == [("removed", "Tugs are coming.")]
+
+
+def test_a_word_that_comes_to_open_the_sentence_has_not_changed():
+    (change,) = changes(summary("The firm Ellery has stopped."), summary("Ellery has stopped."))
+
+    assert change.parts == [("removed", "The firm"), ("kept", "Ellery has stopped.")]

@@ -49,7 +49,8 @@ def _earlier_wording(text: str, removed: list[str]) -> str | None:
 
 
 def _compare(old: str, new: str) -> SequenceMatcher[str]:
-    return SequenceMatcher(None, _TOKEN.findall(old), _TOKEN.findall(new))
+    before, after = ([token.strip() for token in _TOKEN.findall(text)] for text in (old, new))
+    return SequenceMatcher(None, before, after)
 
 
 def _edits(old: str, new: str) -> list[tuple[Edit, str]]:
