@@ -14,15 +14,24 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 
 from benchmarks.common import make_runtime, print_table
-from newsloom.models.fusion.guard.english.parser import GRAPH, features, parse
-from newsloom.models.fusion.tokens import tokenize
+from newsloom.models.fusion.guard.english.lexicon import FREE_PREPOSITIONS, PLACE_PREPOSITIONS
+from newsloom.models.fusion.guard.english.parser import (
+    COLLOCATIONS,
+    GRAPH,
+    collocate,
+    features,
+    parse,
+)
 from newsloom.models.fusion.networks.vectors import word_vectors
+from newsloom.models.fusion.tokens import tokenize
 
 BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH, HIDDEN, ARC_WIDTH, FURTHEST = 64, 112, 64, 24
 EPOCHS, BATCH_WORDS, RATE = 3, 500, 6e-3
 HELD_OUT = 500
 FEWEST_USES = 3
+# Anything can happen somewhere, so a preposition of place must be more usual to count.
+COLLOCATION_SHARE, PLACE_SHARE = 0.3, 0.55
 
 
 class Parser(nn.Module):
@@ -42,7 +51,9 @@ class Parser(nn.Module):
         child, head, own_role, head_role = self.views(states).split(ARC_WIDTH, -1)
         places = torch.arange(rows.shape[1])
         apart = (places - places[:, None]).clamp(-FURTHEST, FURTHEST)
-        arcs = self.arc(child.relu()) @ head.relu().transpose(1, 2) + self.distance[apart + FURTHEST]
+        arcs = (
+            self.arc(child.relu()) @ head.relu().transpose(1, 2) + self.distance[apart + FURTHEST]
+        )
         arcs = torch.where(apart == 0, self.root(child.relu()), arcs)
         roles = self.role((own_role + arcs.softmax(-1).detach() @ head_role).relu())
         return arcs, roles, self.tag(states)
@@ -117,12 +128,33 @@ def train(rows):
 def export(model, names, scratch):
     example = (torch.zeros(1, 5, 4, dtype=torch.int64),)
     axes = {"rows": {1: "words"}}
-    torch.onnx.export(model, example, scratch, input_names=["rows"], dynamic_axes=axes, dynamo=False)
+    torch.onnx.export(
+        model, example, scratch, input_names=["rows"], dynamic_axes=axes, dynamo=False
+    )
     graph = onnx.load(scratch)
     onnx.helper.set_model_props(graph, {"names": json.dumps(names, separators=(",", ":"))})
     onnx.save(graph, scratch)
     # Seven bits, because the eighth overflows the kernels of processors without VNNI.
     quantize_dynamic(scratch, GRAPH, op_types_to_quantize=["LSTM", "Gather"], reduce_range=True)
+
+
+def collocations(rows):
+    """For each preposition, the words that take it so often that they seem to ask for it."""
+    uses, pairs = Counter(), Counter()
+    for row in rows:
+        keys = [token.key for token in tokenize(row["text"], "en")]
+        names = [collocate(key, tag) for key, tag in zip(keys, row["tags"], strict=True)]
+        uses.update(names)
+        links = enumerate(zip(row["heads"], row["roles"], strict=True))
+        pairs.update(
+            {(keys[n], names[head]) for n, (head, role) in links if role == "prep" and n > head}
+        )
+    found = defaultdict(list)
+    for (key, name), count in sorted(pairs.items()):
+        share = PLACE_SHARE if key in PLACE_PREPOSITIONS else COLLOCATION_SHARE
+        if key in FREE_PREPOSITIONS and name and count >= max(FEWEST_USES, share * uses[name]):
+            found[key].append(name)
+    return "".join(f"{key} {' '.join(names)}\n" for key, names in found.items())
 
 
 def agreement(rows):
@@ -145,5 +177,6 @@ if __name__ == "__main__":
     random.seed(0)
     torch.manual_seed(0)
     labelled = [json.loads(line) for line in file.read_text().splitlines()]
+    COLLOCATIONS.write_text(collocations(labelled), encoding="utf-8")
     export(*train(labelled[HELD_OUT:]), file.with_suffix(".onnx"))
     print_table([{"sentences": len(labelled) - HELD_OUT, **agreement(labelled[:HELD_OUT])}])

@@ -1,16 +1,18 @@
 """The fusion stage."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from newsloom.artifact import Artifact
 from newsloom.domain import Article, Draft, Sentence
 from newsloom.models.fusion.guard import Fault, check
+from newsloom.models.fusion.guard.agreement import disagree
 from newsloom.models.fusion.guard.cuts import cuts_of, mend, safe_moves
 from newsloom.models.fusion.guard.joins import joins
+from newsloom.models.fusion.ladder import Ladder
 from newsloom.models.fusion.layout import MOST_REPORTS, MOST_TOKENS, Group, Mark, Path
 from newsloom.models.fusion.networks.generator import Generator, Reading
 from newsloom.models.fusion.networks.search import Beam, search
@@ -26,8 +28,7 @@ from newsloom.models.text.words import tidy_space
 MOST_REWRITTEN = 40
 _WORDINGS = 4
 _LONGEST_SENTENCE = 1_500
-# The generator must keep the words that make up this share of a sentence's salience.
-_SALIENCE_KEPT = 0.6
+_MOST_COMPARED = 8
 
 
 @dataclass(frozen=True)
@@ -51,26 +52,38 @@ class Fuser:
     def fuse(self, draft: Draft, articles: Sequence[Article]) -> Draft:
         """Shorten each sentence, and merge it with the reports that agree with it."""
         sentences = draft.sentences
-        repeats = find_repeats(sentences, self.language)
-        if draft.salience:  # Extraction has chosen these, and has found their reports.
-            repeats = {index: [] for index in range(len(sentences))}
+        # Extraction, if it has run, has left no repeats, and has set aside their reports.
+        repeats = (
+            {index: [] for index in range(len(sentences))}
+            if draft.salience
+            else find_repeats(sentences, self.language)
+        )
         ranked = sorted(repeats, key=lambda n: (-len(repeats[n]), sentences[n].sources[0].start, n))
+        chosen = list(
+            islice((n for n in ranked if self._can_rewrite(sentences[n])), MOST_REWRITTEN)
+        )
+        alone = {index: Group([sentences[index].text], self.language) for index in chosen}
+        ladder = Ladder(list(alone.values()), draft.salience) if draft.salience else None
+
         fused: dict[int, Sentence | None] = {}
         wordings = dict(draft.wordings)
-        for index in ranked[:MOST_REWRITTEN]:
-            sentence = sentences[index]
-            reports = [*draft.reports.get(sentence.text, ()), *(sentences[n] for n in repeats[index])]
-            options = self._wordings(sentence, reports, draft.salience)
-            if not options:
-                continue
-            fused[index] = best = options[0]
+        for index in chosen:
+            sentence, repeated = sentences[index], repeats[index]
+            reports = [*draft.reports.get(sentence.text, ()), *(sentences[n] for n in repeated)]
+            others = islice(filter(self._can_rewrite, reports), _MOST_COMPARED)
+            members = agreeing(sentence.text, (each.text for each in others), self.language)
+            group = Group(members, self.language)
+            if ladder:
+                fusions = self._climb(group, alone[index], ladder)
+            else:
+                fusions = [*islice(self._generate(group, [sentence.text]), _WORDINGS)]
+                # Extraction is still to come, and may prefer the whole sentence.
+                fusions.append(self._whole(group, sentence.text))
+            sound = [each for each in fusions if not check(each.text, each.sources, self.language)]
+            best, *rest = [_cited(each, sentence, reports) for each in sound] or [sentence]
             cited = set(best.sources)
-            merged = [n for n in repeats[index] if sentences[n].sources[0] in cited]
-            fused |= dict.fromkeys(merged)
-            known = (*options, sentence, *draft.wordings.get(sentence.text, ()))
-            # Of two wordings with one text, the first cites more.
-            by_text = {each.text: each for each in reversed(known) if each.text != best.text}
-            wordings.setdefault(best.text, tuple(reversed(by_text.values())))
+            fused |= {n: None for n in repeated if sentences[n].sources[0] in cited} | {index: best}
+            wordings.setdefault(best.text, tuple(dict.fromkeys(rest)))
         result = (fused.get(index, sentence) for index, sentence in enumerate(sentences))
         return replace(draft, sentences=tuple(filter(None, result)), wordings=wordings)
 
@@ -85,99 +98,102 @@ class Fuser:
             return Fusion(ranked[0], (ranked[0],))
         group = Group(usable, self.language)
         if not guarded:
-            important = self._tagger.tag(group)
-            found = search(self._read(group, important, []), self.beam)
-            return self._fusion(group, found[0].path, important) if found else Fusion(usable[0], ())
+            reading, keywords = self._read(group)
+            found = search(reading, self.beam)
+            return (
+                _fusion(group, found[0].path, keywords) if found else self._whole(group, usable[0])
+            )
         openers, refused = safest(usable, self.language), None
-        for fusion in self._fusions(group, openers, ()):
+        for fusion in self._generate(group, openers):
             refused = check(fusion.text, fusion.sources, self.language)
             if refused is None:
                 return fusion
-        return Fusion(openers[0], (openers[0],), refused=refused)
+        return replace(self._whole(group, openers[0]), refused=refused)
 
-    def _wordings(
-        self, sentence: Sentence, reports: Sequence[Sentence], salience: Mapping[str, float]
-    ) -> list[Sentence]:
-        """New wordings of the sentence that pass the guard, best first."""
-        main, language = sentence.text, self.language
-        if not self._can_read(main) or not ends_sentence(main):
-            return []
-        others = islice(dict.fromkeys(each.text for each in reports), 2 * MOST_REPORTS)
-        readable = (text for text in others if self._can_read(text) and ends_sentence(text))
-        group = Group(agreeing(main, readable, language), language)
-        if len(group.sentences) == 1 and cuts_of(main, language).unavoidable.all():
-            fusions: Iterator[Fusion] = iter([Fusion(main, (main,))])
-        else:
-            fusions = self._fusions(group, [main], _salient(group, main, salience))
-        wordings = []
-        for fusion in islice(fusions, _WORDINGS):
-            if check(fusion.text, fusion.sources, language) is None:
-                cited = (each for each in (sentence, *reports) if each.text in fusion.sources)
-                spans = tuple(dict.fromkeys(span for each in cited for span in each.sources))
-                changed = sentence.fused or fusion.text != main
-                wordings.append(Sentence(fusion.text, spans, changed, fusion.keywords if changed else ()))
-        return wordings
-
-    def _fusions(
-        self, group: Group, openers: Sequence[str], required: Collection[str]
-    ) -> Iterator[Fusion]:
-        """The generator's sentences, steered clear of what the guard refuses, best first.
-
-        Each opens with the words of one of `openers`, and has every `required` stem. After the
-        best come the sentences that add another report's ending to it.
-        """
+    def _generate(self, group: Group, openers: Sequence[str]) -> Iterator[Fusion]:
+        """The generator's sentences, steered clear of what the guard refuses, best first."""
         reports = [group.sentences.index(text) for text in openers]
-        allowed = safe_moves(group, reports)
-        needed = np.array([stem in required for stem in group.stems])
-        passed = np.cumsum(needed)
-        skips_needed = passed - needed > passed[:, None]
-        for report in reports:
-            places = group.places[report]
-            skips_needed[0, places.start : places.stop + 1] = skips_needed[places.start - 1][places.start : places.stop + 1]
-            needed[places] |= cuts_of(group.sentences[report], group.language).unavoidable
+        reading, keywords = self._read(group)
+        found = search(reading, self.beam, _steering(group, reports))
+        return _fusions(group, [each.path for each in found], keywords)
+
+    def _climb(self, group: Group, alone: Group, ladder: Ladder) -> list[Fusion]:
+        """One report at several lengths. It takes a single pass of the generator, and no search."""
+        main = alone.sentences[0]
+        places = group.places[group.sentences.index(main)]
+        if cuts_of(main, self.language).unavoidable.all():
+            return [*_fusions(group, [(*places, places.stop)], ())]
+        reading, keywords = self._read(alone)
+        rungs = ladder.rungs(alone, reading.chances())
+        paths: list[Path] = [(*(places[n] for n in rung), places.stop) for rung in rungs]
+        return [*_fusions(group, paths, keywords)]
+
+    def _read(self, group: Group) -> tuple[Reading, set[str]]:
+        """The generator's reading of the group, and the words that the tagger marked for it."""
         important = self._tagger.tag(group)
-        reading = self._read(group, important, (needed & group.content).nonzero()[0].tolist())
-        found = search(reading, self.beam, allowed & ~skips_needed)
-        paths = [mend(group, each.path) for each in found]
-        for path in dict.fromkeys([*paths[:1], *_extended(group, paths[:1]), *paths[1:]]):
-            yield self._fusion(group, path, important)
-
-    def _read(self, group: Group, important: np.ndarray, required: list[int]) -> Reading:
         marks = np.where(self._generator.reads_important_words, important, int(Mark.UNTAGGED))
-        marks[required] = Mark.REQUIRED
-        return Reading(self._generator, group, marks)
+        keywords = {group.word(place) for place in important.nonzero()[0].tolist()}
+        return Reading(self._generator, group, marks), keywords
 
-    def _fusion(self, group: Group, path: Path, important: np.ndarray) -> Fusion:
-        text = write(group, path)
-        copied = [step for step in path if isinstance(step, int)]
-        used = list(dict.fromkeys(group.sentences[group.report_of[place]] for place in copied))
-        keywords = dict.fromkeys(group.word(place) for place in copied if important[place])
-        return Fusion(text, backers(text, used, group.sentences, self.language), tuple(keywords))
+    def _whole(self, group: Group, text: str) -> Fusion:
+        return Fusion(text, backers(text, [text], group.sentences, self.language))
 
-    def _can_read(self, sentence: str) -> bool:
-        if len(sentence) > _LONGEST_SENTENCE:
-            return False
-        return 0 < len(tokenize(sentence, self.language)) <= MOST_TOKENS
+    def _can_read(self, text: str) -> bool:
+        return (
+            len(text) <= _LONGEST_SENTENCE and 0 < len(tokenize(text, self.language)) <= MOST_TOKENS
+        )
 
-
-def _extended(group: Group, paths: Sequence[Path]) -> Iterator[Path]:
-    """Each path up to where another report says the same, and then the rest of that report."""
-    for path in paths:
-        said = [step for step in path[:-1] if isinstance(step, int)]
-        for other, places in enumerate(group.places):
-            found = [*joins(group, said, other)] if said[0] not in places else []
-            for last, resume in found[-1:]:
-                head = said[: said.index(last) + 1]
-                yield mend(group, (*head, *range(resume, places.stop + 1)))
+    def _can_rewrite(self, sentence: Sentence) -> bool:
+        return ends_sentence(sentence.text) and self._can_read(sentence.text)
 
 
-def _salient(group: Group, sentence: str, salience: Mapping[str, float]) -> set[str]:
-    """The stems that extraction chose the sentence for."""
-    places = group.places[group.sentences.index(sentence)]
-    worth = {group.stems[n]: salience.get(group.stems[n], 0.0) for n in places if group.content[n]}
-    kept, missing = set(), _SALIENCE_KEPT * sum(worth.values())
-    for stem in sorted(worth, key=worth.__getitem__, reverse=True):
-        if missing > 0:
-            kept.add(stem)
-            missing -= worth[stem]
-    return kept
+def _steering(group: Group, openers: list[int]) -> np.ndarray:
+    """The safe moves of a sentence that opens with one of these reports."""
+    allowed = safe_moves(group, openers)
+    for report in openers:
+        for other in _agreeing_with(group, report):
+            crossings = [*joins(group, group.places[report], other)]
+            if crossings:
+                allowed[1:] |= safe_moves(group, [other])[1:]
+                allowed[tuple(zip(*crossings, strict=True))] = True
+    return allowed & group.moves
+
+
+def _fusions(group: Group, paths: Sequence[Path], keywords: Collection[str]) -> Iterator[Fusion]:
+    """Each path once. After the first come those that add another report's ending to it."""
+    seen = set()
+    for path in chain(paths[:1], *(_extended(group, path) for path in paths[:1]), paths[1:]):
+        mended = mend(group, path)
+        if mended not in seen:
+            seen.add(mended)
+            yield _fusion(group, mended, keywords)
+
+
+def _extended(group: Group, path: Path) -> Iterator[Path]:
+    said = [step for step in path[:-1] if isinstance(step, int)]
+    report = group.report_of[said[0]]
+    for other in _agreeing_with(group, report) if report == group.report_of[said[-1]] else ():
+        for last, resume in [*joins(group, said, other)][-1:]:
+            yield (*said[: said.index(last) + 1], *range(resume, group.places[other].stop + 1))
+
+
+def _agreeing_with(group: Group, report: int) -> Iterator[int]:
+    for other, text in enumerate(group.sentences):
+        if other != report and not disagree(group.sentences[report], text, group.language):
+            yield other
+
+
+def _fusion(group: Group, path: Path, keywords: Collection[str]) -> Fusion:
+    text = write(group, path)
+    copied = [step for step in path if isinstance(step, int)]
+    used = [*dict.fromkeys(group.sentences[group.report_of[place]] for place in copied)]
+    kept = dict.fromkeys(word for word in map(group.word, copied) if word in keywords)
+    return Fusion(text, backers(text, used, group.sentences, group.language), tuple(kept))
+
+
+def _cited(fusion: Fusion, sentence: Sentence, reports: Sequence[Sentence]) -> Sentence:
+    """The fusion as a sentence that cites the whole of each report that it stands for."""
+    cited = (each for each in (sentence, *reports) if each.text in fusion.sources)
+    spans = tuple(dict.fromkeys(span for each in cited for span in each.sources))
+    changed = fusion.text != sentence.text
+    return Sentence(fusion.text, spans, changed, fusion.keywords if changed else ())

@@ -28,7 +28,9 @@ def agreeing(main: str, others: Iterable[str], language: str) -> list[str]:
     return group
 
 
-def backers(text: str, used: Sequence[str], reports: Iterable[str], language: str) -> tuple[str, ...]:
+def backers(
+    text: str, used: Sequence[str], reports: Iterable[str], language: str
+) -> tuple[str, ...]:
     """The reports that `text` was made from, and those others that bear it out."""
     cited = list(used)
     attributed = is_attributed(text, language)

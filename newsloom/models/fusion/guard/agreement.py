@@ -46,7 +46,10 @@ class _Claims(NamedTuple):
 def disagree(first: str, second: str, language: str) -> bool:
     a, b = _claims(first, language), _claims(second, language)
     return (
-        any(ours - theirs and theirs - ours for ours, theirs in zip(a.members, b.members, strict=True))
+        any(
+            ours - theirs and theirs - ours
+            for ours, theirs in zip(a.members, b.members, strict=True)
+        )
         or _opposed(a, b)
         or _names_differ(a, b)
         or _one_word_differs(a, b)
@@ -81,7 +84,7 @@ def _content(sentence: str, language: str) -> set[str]:
 def _claims(sentence: str, language: str) -> _Claims:
     tokens, text = tokenize(sentence, language), unicodedata.normalize("NFKC", sentence).lower()
     keys = [token.key for token in tokens]
-    stems = [stem(token.key) if is_content(token, language) else "" for token in tokens]
+    stems = [stem(contrasts.in_digits(t.key)) if is_content(t, language) else "" for t in tokens]
     if language == "zh":
         names = [n for n, token in enumerate(tokens) if token.tag in ("nr", "ns", "nt", "nz")]
         patterns = (chinese.NEGATION, chinese.HEDGE, chinese.PROSPECT, chinese.FORMER)
@@ -117,7 +120,10 @@ def _english_operators(tokens: Sequence[Token]) -> list[list[int]]:
     for index, (_, key, tag, _, _) in enumerate(tokens):
         if index and tag == "title":
             continue
-        denies = key in english.NEGATIONS or key.endswith("n't") or stem(key) in contrasts.DENYING
+        balks = stem(key) in ("fail", "refus") and any(
+            t.key == "to" for t in tokens[index : index + 2]
+        )
+        denies = balks or english.negates(key) or stem(key) in english.DENIALS
         kinds = (denies, key in _ENGLISH_DOUBTS, key in _PROSPECTS, key in english.QUALIFIERS)
         for places, is_of_kind in zip(found, kinds, strict=True):
             if is_of_kind:
@@ -136,7 +142,9 @@ def _owners(keys: list[str], stems: list[str]) -> dict[str, set[str]]:
     for index, key in enumerate(keys):
         if figures := contrasts.figures(key):
             start, stop = max(n for n in edges if n < index), min(n for n in edges if n > index)
-            beside = {f"{side}{n - index}" for n in (index - 1, index + 1) for side in keys[n : n + 1]}
+            beside = {
+                f"{side}{n - index}" for n in (index - 1, index + 1) for side in keys[n : n + 1]
+            }
             owners[figures[0]] = beside | set(stems[start + 1 : stop]) - {"", stems[index]}
     return owners
 
@@ -203,7 +211,11 @@ def _roles_swapped(a: _Claims, b: _Claims) -> bool:
         return False
     ours, theirs = ([word for word in each.stems if word] for each in (a, b))
     mirrored = set(zip(theirs[2:], theirs[1:], theirs, strict=False))
-    if any(each in mirrored for each in zip(ours, ours[1:], ours[2:], strict=False) if len({*each}) == 3):
+    if any(
+        each in mirrored
+        for each in zip(ours, ours[1:], ours[2:], strict=False)
+        if len({*each}) == 3
+    ):
         return True
     shared = [(n, b.keys.index(a.keys[n])) for n in a.names if a.keys[n] in b.keys]
     return any(

@@ -114,12 +114,15 @@ SAYING = frozenset(
     """said says say told claimed claims alleged alleges insisted argued believes believe suggested
     testified""".split()  # noqa: SIM905
 )
-DENYING = lexicon.DENIALS | {stem(word) for word in ("fail", "refuse", "lack")}
+
+
+def in_digits(word: str) -> str:
+    return _DIGITS.get(word, word)
 
 
 def figures(text: str) -> list[str]:
     """The numbers of a lower-case text, with the small ones in digits."""
-    return [_DIGITS.get(each, each.replace(",", "")) for each in _FIGURE.findall(text)]
+    return [in_digits(each).replace(",", "") for each in _FIGURE.findall(text)]
 
 
 def sides(words: str | Sequence[str]) -> set[tuple[int, int]]:
@@ -130,5 +133,4 @@ def sides(words: str | Sequence[str]) -> set[tuple[int, int]]:
 
 
 def are_alike(first: str, second: str) -> bool:
-    same_figure = figures(first) and figures(first) == figures(second)
-    return bool(same_figure) or any(first in each and second in each for each in _SYNONYMS)
+    return any(first in each and second in each for each in _SYNONYMS)

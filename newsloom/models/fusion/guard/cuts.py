@@ -16,8 +16,8 @@ class Cuts:
         self.tokens = tokenize(sentence, language)
         self.grammar = (Chinese if language == "zh" else English)(self.tokens)
         self._bonds = list(self.grammar.bonds())
-        # A question cut short asks something else.
-        self._asks = sentence.rstrip("\"”’'").endswith(("?", "？"))
+        # A question cut short asks something else, and what follows an ellipsis is unknown.
+        self._is_open = sentence.rstrip("\"”’'。").endswith(("?", "？", "..", "…"))
 
     def fault(self, start: int, stop: int) -> Fault | None:
         """What is wrong with leaving out tokens `start` to `stop`, if anything."""
@@ -30,7 +30,7 @@ class Cuts:
     def table(self) -> np.ndarray:
         """[start, stop]: whether that cut is free of faults. So token i may be followed by j if
         [i + 1, j] is set."""
-        allowed = self.grammar.attachable() & (not self._asks)
+        allowed = self.grammar.attachable() & (not self._is_open)
         for _, core, scope in self._bonds:
             allowed[scope.start + 1 : core.stop, core.start + 1 :] = False
             allowed[: core.stop, core.start + 1 : scope.stop] = False

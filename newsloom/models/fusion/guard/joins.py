@@ -34,7 +34,9 @@ def joins(group: Group, said: Sequence[int], other: int) -> Iterator[tuple[int, 
     whole = same & first.table[:, -1:] & second.table[:, -1]
     for stop, resume in np.argwhere(whole[:, :-1]).tolist():
         last, rest = ours[stop - 1], theirs[resume:]
-        known = {group.stems[n] for n in said if n <= last} - {group.stems[n] for n in theirs[:resume]}
+        known = {group.stems[n] for n in said if n <= last} - {
+            group.stems[n] for n in theirs[:resume]
+        }
         repeats = any(group.content[n] and group.stems[n] in known for n in rest)
         if group.tokens[last].is_word and not repeats:
             yield last, rest.start

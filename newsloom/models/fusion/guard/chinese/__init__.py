@@ -66,14 +66,16 @@ class Chinese:
             yield Bond(Fault.NEGATION, span, everything)
         elif lexicon.NEGATION.search(text):
             yield Bond(Fault.NEGATION, span, onwards)
-        if number and lexicon.CONTRAST.search(text):
+        if number and (lexicon.CONTRAST.search(text) or lexicon.DEATH.search(text)):
             yield Bond(Fault.RESTRICTION, range(clause.start, clause.start + 1), everything)
         if lexicon.HEDGE.search(text):
             yield Bond(Fault.HEDGE, head, everything if len(text) < _SHORT_HEDGE else onwards)
         if lexicon.CONDITION.search(text):
             yield Bond(Fault.CONDITION, span, everything)
         speaks = lexicon.SPEAKS.search(text)
-        if not later and (lexicon.CITES.match(text) or (speaks and lexicon.INTRODUCES.search(text))):
+        if not later and (
+            lexicon.CITES.match(text) or (speaks and lexicon.INTRODUCES.search(text))
+        ):
             yield Bond(Fault.ATTRIBUTION, head, everything)
         elif speaks or clause.before_colon or text.startswith(("据", "另据", "根据")):
             yield Bond(Fault.ATTRIBUTION, head, onwards)
@@ -89,11 +91,15 @@ class Chinese:
         for first, clause in enumerate(clauses):
             only_scene = True
             for following in range(first + 1, len(clauses)):
-                only_scene &= self._is_scene(clauses[following - 1])
+                last = clauses[following - 1]
+                # 为…，促进…，某部发布: an aim runs on until a clause has a subject.
+                aim = clause.text.startswith("为") and self.tokens[last.start].tag in ("v", "d")
+                only_scene &= self._is_scene(last) or (aim and not first)
                 if only_scene:
                     free = self._can_follow_scene(first, following)
                 else:
-                    free = not (first and clauses[first - 1].leans) and self._opens(following)
+                    whole = not last.leans and not (first and clauses[first - 1].leans)
+                    free = whole and self._opens(following)
                 if free:
                     yield range(clause.start, clauses[following].start)
 
@@ -112,7 +118,6 @@ class Chinese:
             return bool(first) or self.tokens[clauses[following].start].tag not in ("d", "c")
         if lexicon.BACK_REFERENCE.match(main.text) or lexicon.LIMITED.search(main.text):
             return False
-        # 为…，促进…，某部发布: the second clause is still part of the aim.
         return self.tokens[main.start].tag in _NOUNS
 
     def _opens(self, number: int) -> bool:
@@ -131,6 +136,12 @@ class Chinese:
         clauses = self.clauses.all[: number + 1]
         if clauses[-1].leans:
             return False
+        if lexicon.RESUMES.match(self.clauses.all[number + 1].text) and "的" in clauses[-1].text:
+            return False
+        if not any(
+            self.tokens[each.start].tag in (*_NOUNS, "r", "t", "number") for each in clauses
+        ):
+            return False  # 让城市更安全，需要…: all of this may be the subject of what follows.
         # An aim or a concession may run over several clauses, until the main one has its subject.
         opened = [n for n, each in enumerate(clauses) if lexicon.SUBORDINATE.match(each.text)]
         if opened and not any(not each.leans for each in clauses[: opened[0]]):

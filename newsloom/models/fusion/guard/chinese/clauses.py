@@ -29,8 +29,8 @@ class Clauses:
         self._offsets = [0, *accumulate(len(token.text) for token in tokens)]
         self._token_at = {offset: index for index, offset in enumerate(self._offsets)}
         self._text = "".join(token.text for token in tokens)
-        inside = {index for span in self.enclosed for index in span}
-        pauses = [n for n in range(self.size) if n not in inside and self._is_pause(n)]
+        self._inside = {index for span in self.enclosed for index in span}
+        pauses = [n for n in range(self.size) if n not in self._inside and self._is_pause(n)]
         self.all = [
             self._clause(before + 1, stop)
             for before, stop in pairwise([-1, *pauses, self.size])
@@ -43,7 +43,9 @@ class Clauses:
     def find(self, pattern: re.Pattern[str], clause: Clause) -> Iterator[range]:
         """The matches that are made of whole words, and leave some of the clause after them."""
         for match in pattern.finditer(clause.text):
-            start, stop = (self._token_at.get(self._offsets[clause.start] + n) for n in match.span())
+            start, stop = (
+                self._token_at.get(self._offsets[clause.start] + n) for n in match.span()
+            )
             if start is not None and stop is not None and stop < clause.stop:
                 yield range(start, stop)
 
@@ -54,8 +56,10 @@ class Clauses:
 
     def _clause(self, start: int, stop: int) -> Clause:
         text, tags = self.text(start, stop), [token.tag for token in self.tokens[start:stop]]
+        verbs = [n for n, tag in enumerate(tags, start) if tag in ("v", "i", "l")]
         has_predicate = (
-            not {"v", "i", "l"}.isdisjoint(tags)
+            # Not the verb of 编辑的书, nor one in a title.
+            any(n not in self._inside and self.text(n + 1, min(n + 2, stop)) != "的" for n in verbs)
             or any(each.search(text) for each in (lexicon.PREDICATE, lexicon.AMOUNT))
             or (len(text) > 9 and tags[-1] == "vn")
         )

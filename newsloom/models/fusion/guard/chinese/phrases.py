@@ -28,11 +28,13 @@ def _fillers(clauses: Clauses, clause: Clause) -> Iterator[range]:
     tokens = clauses.tokens
     for span in clauses.find(lexicon.EMPTY_ADVERB, clause):
         alone = span.start == clause.start or tokens[span.start - 1].text not in "非更最很较和、"
-        if alone and tokens[span.stop].tag == "v" and len(tokens[span.stop].text) > 1:
+        if alone and tokens[span.stop].tag in ("v", "vn") and len(tokens[span.stop].text) > 1:
             yield span
     yield from clauses.find(lexicon.EMPTY_ADJECTIVE, clause)
     for index in range(clause.start, clause.stop - 1):
-        if lexicon.PROVINCE.match(tokens[index].text) and lexicon.CITY.match(tokens[index + 1].text):
+        if lexicon.PROVINCE.match(tokens[index].text) and lexicon.CITY.match(
+            tokens[index + 1].text
+        ):
             yield range(index, index + 1)
 
 
@@ -49,7 +51,13 @@ def _circumstances(clauses: Clauses, clause: Clause) -> Iterator[range]:
         return any(token.text == "的" for token in clauses.tokens[span.stop : span.stop + 3])
 
     for span in clauses.find(lexicon.DATE_INSIDE, clause):
-        if is_free(span) and not modifies_noun(span) and clauses.is_only_date(span.start, span.stop):
+        if span.start == clause.start and clause.leans:
+            continue  # 当前形势下
+        if (
+            is_free(span)
+            and not modifies_noun(span)
+            and clauses.is_only_date(span.start, span.stop)
+        ):
             yield span
     for span in clauses.find(lexicon.VENUE, clause):
         tags = [token.tag for token in clauses.tokens[span.start : span.stop]]
@@ -99,4 +107,6 @@ def _is_in_title(clauses: Clauses, index: int) -> bool:
     token = clauses.tokens[index]
     if token.text == "、":
         return bool(index and lexicon.OFFICE.search(clauses.tokens[index - 1].text))
+    if token.text in "经由据与同向和应受":
+        return False
     return token.tag != "nr" and token.tag.startswith(_INSIDE_TITLE) and token.tag != "number"

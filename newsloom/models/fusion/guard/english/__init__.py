@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from newsloom.models.fusion.guard.bonds import Bond, enclosure_bonds, enclosures
-from newsloom.models.fusion.guard.english import meaning
+from newsloom.models.fusion.guard.english import lexicon, meaning
 from newsloom.models.fusion.guard.english.commas import punctuate
 from newsloom.models.fusion.guard.english.phrases import Force, Phrase, optional_phrases, titles
 from newsloom.models.fusion.guard.english.tree import SUBJECTS, Tree
@@ -43,6 +43,8 @@ class English:
         for title in self._titles:
             cuts[:, title.stop] |= cuts[:, title.start]
         for word in tree.words:
+            if tree.keys[word] in (";", ":"):
+                cuts[word + 1, -1] = False
             if tree.keys[word + 1] == "," and tree.is_mark(min(word + 2, tree.size - 1)):
                 # The comma of `"a disgrace," adding that` cannot end a sentence.
                 cuts[word + 3 : word + 4, -1] = False
@@ -55,7 +57,7 @@ class English:
         keys = self.tree.keys
         for span in enclosures(self.tree.tokens):
             if keys[span.start] == "(" and keys[span[-1]] == ")":
-                plain = not any(meaning.is_negation(self.tree, n) for n in span)
+                plain = not any(lexicon.negates(keys[n]) for n in span)
                 if plain and not any(self.tree.tags[n] in ("IN", "RB", "VBN") for n in span[1:2]):
                     yield Phrase(span, Force.ASIDE)
 

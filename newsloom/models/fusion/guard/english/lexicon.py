@@ -39,6 +39,7 @@ NUMBER_WORDS = SMALL_NUMBERS | _words(
 MEASURES = _words(
     "% $ £ € ¥ percent cent cents million billion trillion dollars euros pounds yuan yen points"
 )
+PERIODS = _words("annually yearly monthly weekly daily hourly apiece each per")
 
 # Words that can go
 
@@ -52,42 +53,46 @@ LIGHT_ADVERBS = _words(
     publicly suddenly simply unanimously heavily deeply completely significantly abruptly quietly
     firmly extremely certainly definitely tragically openly greatly jointly slowly dramatically"""
 )
-LIGHT_ADJECTIVES = _words(
-    """new major local annual upcoming young senior popular big leading special longtime massive
-    key fresh elderly deadly giant innovative ongoing prestigious famous powerful veteran whopping
+# After "the", these tell one thing from its fellows.
+RANKING_ADJECTIVES = _words("major key leading senior young big special female male")
+LIGHT_ADJECTIVES = RANKING_ADJECTIVES | _words(
+    """new local annual upcoming popular longtime massive fresh elderly deadly giant innovative ongoing prestigious famous powerful veteran whopping
     prominent infamous historic crucial controversial huge renowned legendary iconic beloved
     dramatic stunning spectacular tragic brief lengthy ambitious comprehensive well-known
     high-profile angry bitter fierce violent brutal devastating remote busy tiny vast beautiful
-    exciting important notorious veteran troubled embattled struggling so-far respected acclaimed"""
+    exciting important notorious troubled embattled struggling respected acclaimed"""
 )
 PLACE_PREPOSITIONS = _words("in on at near during outside inside across throughout around along")
 BACKGROUND_PREPOSITIONS = _words("after following amid despite due because including thanks")
 FREE_PREPOSITIONS = (
     PLACE_PREPOSITIONS
     | BACKGROUND_PREPOSITIONS
-    | _words("for from with by to into over through via before while against alongside as since")
+    | _words(
+        "for from with by to into over through via about before while against alongside as since"
+    )
 )
 TIME_AND_CAUSE = _words("after as while because since when")
 OFFICES = _words(
     """president minister secretary chancellor premier governor gov. senator sen. rep. mayor chief
     chairman chairwoman director ceo officer executive judge justice general gen. col. lt. sgt.
     capt. dr. dr prof. professor coach manager leader speaker commissioner ambassador sheriff mp
-    representative congressman congresswoman secretary-general captain chair founder actor actress
+    representative congressman congresswoman secretary-general captain prince princess chair founder actor actress
     singer"""
 )
 # A phrase that has one of these is more than a title: it is a source, or a part of a place.
 NOT_TITLES = _words(
-    """spokesman spokeswoman spokesperson lawyer attorney north south east west northeast northwest
+    """spokesman spokeswoman spokesperson lawyer north south east west northeast northwest
     southeast southwest downtown midtown upstate no not mr mr. mrs mrs. ms ms."""
-) - {"attorney"}
+)
 # A name that ends in one of these is an institution's, whatever it starts with.
 NOT_SURNAMES = _words(
     """department ministry office court council committee commission board agency party union
     association federation assembly parliament congress senate house government administration
     bank university college school hospital airport station center centre cup league award awards
     trophy act day motors electric mills dynamics inc inc. corp corp. co co. ltd ltd. group staff
-    service force army navy police street road avenue island islands hotel"""
+    service force army navy police street road avenue island islands hotel county city"""
 )
+DEATHS = _stems("die died kill dead death")
 AUTHORITIES = _words("police firefighters detectives deputies investigators prosecutors crews")
 INSIDE_NAMES = _words("for and & on against upon")
 
@@ -101,7 +106,8 @@ COMPLETE_VERBS = _stems(
     quit win won lose lost protest testify reopen open close begin began begun start end resume
     continue rise rose risen fall fell fallen drop climb gain surge plunge slip decline jump soar
     tumble rally increase grow grew meet met gather launch land derail overturn capsize reunite
-    respond intervene withdraw withdrew fail succeed perform speak spoke clash improve"""
+    respond intervene vote appear play travel visit walk march strike struck burn melt
+    wed graduate compete settle agree rebound recede happen occur expand expire withdraw withdrew fail succeed perform speak spoke clash improve"""
 )
 INCOMPLETE_PASSIVES = _stems(
     """base locate situate set aim known link relate connect associate compare accuse charge expect
@@ -111,11 +117,12 @@ INCOMPLETE_PASSIVES = _stems(
     kept caught turn blame credit born held tie attribute limit restrict reduce subject affect"""
 )
 TWO_COMPLEMENTS = _stems(
-    """put place accuse charge link compare describe regard treat turn provide replace bring
+    """separate remove free protect save label hail accuse charge link compare describe regard treat turn provide replace bring
     brought take took taken name appoint elect blame credit mistake base devote attribute owe send
     sent keep kept leave left set throw threw lead led get got push hand subject expose confuse
     change convert transform move shift trade swap exchange pay paid give gave identify see saw"""
 )
+NEEDS_PLACE = _stems("put place keep kept leave left set lay laid land plunge")
 TAKES_INFINITIVE = _stems(
     """agree aim allow appear ask attempt begin began choose chose continue decide enable encourage
     expect fail force go going have has had help hope intend invite lead led like manage need offer
@@ -172,7 +179,7 @@ CONDITION_PHRASES = _pairs(
 # What follows these narrows them: the first woman to win is not the first woman.
 RESTRICTORS = _words(
     """first second third fourth fifth only sole all every each any anyone everyone those majority
-    half record top than too either or between always fewer respectively"""
+    half record top than too either or between always anywhere fewer respectively"""
 )
 # These hold only as far as the clause says: to ban smoking in parks is not to ban smoking.
 LIMITED = _stems(
@@ -180,8 +187,9 @@ LIMITED = _stems(
     refuse decline reject oppose fail lack miss avoid deny doubt rule exempt restrict limit boycott
     withdraw withdrew quit drop shut allow permit approve legalize legalise legal illegal require
     rise rose risen fall fell fallen increase decrease grow grew shrink shrank climb jump surge
-    plunge soar slump double triple halve cut raise lower reduce boost lose lost"""
+    plunge soar slump double triple halve cut raise lower reduce boost lose lost lead top rank"""
 )
+LIMITED_NOUNS = _stems("ban boycott limit restriction lack rise fall increase decline cut loss")
 PLAIN_SPEECH = _stems(
     """say said tell told claim allege report announce state add warn insist suggest believe write
     wrote testify estimate predict confirm indicate reveal note explain argue learn learnt
@@ -196,3 +204,7 @@ SOURCE_PHRASES = _pairs(
     his account, her account, their account, based on, his opinion, her opinion, per the, per a,
     one estimate, some estimates, some accounts, 's account, 's view, 's estimate, 's count"""
 )
+
+
+def negates(key: str) -> bool:
+    return key in NEGATIONS or key.endswith("n't")

@@ -30,6 +30,7 @@ class Reach(NamedTuple):
 def bonds(tree: Tree, phrases: Sequence[Phrase], titles: Sequence[range]) -> Iterator[Bond]:
     yield from _names(tree, {title.stop for title in titles})
     yield from _antecedents(tree, phrases)
+    yield from _stranded(tree, phrases)
     asides = [each.span for each in phrases if each.force is Force.ASIDE]
     for word in tree.words:
         if tree.is_name(word) and word and tree.keys[word] != "according":
@@ -39,15 +40,11 @@ def bonds(tree: Tree, phrases: Sequence[Phrase], titles: Sequence[range]) -> Ite
             yield from _held(reach, phrases)
 
 
-def is_negation(tree: Tree, word: int) -> bool:
-    return tree.keys[word] in lexicon.NEGATIONS or tree.keys[word].endswith("n't")
-
-
 def _own_bonds(tree: Tree, word: int, asides: Sequence[range]) -> Iterator[Bond]:
     """A word that qualifies something can go only together with it."""
     key, here, everything = tree.keys[word], range(word, word + 1), range(tree.size)
     with_head = hull(here, tree.heads[word])
-    if is_negation(tree, word):
+    if lexicon.negates(key):
         unchecked = not lexicon.CHECKS.isdisjoint(tree.stems[word : word + 5])
         yield Bond(Fault.NEGATION, here, everything if unchecked else with_head)
     if tree.stems[word] in lexicon.DENIALS:
@@ -58,6 +55,10 @@ def _own_bonds(tree: Tree, word: int, asides: Sequence[range]) -> Iterator[Bond]
         yield Bond(Fault.RESTRICTION, here, range(word, min(word + 2, tree.size)))
     if tree.roles[word] in ("nummod", "quantmod") and tree.is_number(word):
         yield Bond(Fault.NUMBER, here, with_head)
+    if key in lexicon.PERIODS and (counts := [n for n in range(word) if tree.is_number(n)]):
+        yield Bond(Fault.NUMBER, here, hull(here, counts[-1]))
+    if key in ("from", "by", "with", "at") and _is_unnamed_source(tree, tree.heads[word]):
+        yield Bond(Fault.ATTRIBUTION, here, with_head)
     if _is_condition(tree, word):
         yield Bond(Fault.CONDITION, here, _statement(tree, word, asides))
     if (key, tree.keys[word + 1]) in lexicon.SOURCE_PHRASES:
@@ -67,10 +68,18 @@ def _own_bonds(tree: Tree, word: int, asides: Sequence[range]) -> Iterator[Bond]
         yield from _speech(tree, word)
 
 
+def _is_unnamed_source(tree: Tree, noun: int) -> bool:
+    """In "a study by Acme found" and "according to a note from Acme", the source is Acme."""
+    above = tree.heads[noun]
+    speaks = tree.roles[noun] in SUBJECTS and tree.is_speech(above)
+    cited = tree.keys[above] == "to" and tree.keys[above - 1] == "according"
+    return (speaks or cited) and not tree.is_name(noun)
+
+
 def _speech(tree: Tree, verb: int) -> Iterator[Bond]:
     here, told = range(verb, verb + 1), ("ccomp", "xcomp", "dobj")
     said = [n for n in tree.children[verb] if tree.roles[n] in told and n > verb]
-    cites = tree.stems[verb] in ("cite", "quot") and tree.is_speech(tree.heads[verb])
+    cites = tree.stems[verb] in ("cite", "quot") and tree.has(tree.heads[verb], "ccomp")
     # "..., police said." and "..., said the mayor." speak for the whole sentence.
     tag = all(tree.roles[n] == "dobj" for n in said) and tree.stems[verb] in lexicon.PLAIN_SPEECH
     if cites or (tag and tree.tags[verb] != "VBG") or (not said and tree.has(verb, "ccomp")):
@@ -89,17 +98,23 @@ def _reaches(tree: Tree, word: int) -> Iterator[Reach]:
         fault = Fault.NEGATION if key == "without" else Fault.CONDITION
         span = tree.span(head if tree.roles[word] in ("mark", "advmod") else word)
         yield Reach(fault, word, hull(span, tree.pause_after(word) - 1), Force.CIRCUMSTANCE)
-    elif is_negation(tree, word):
+    elif lexicon.negates(key):
         yield Reach(Fault.NEGATION, word, clause(), Force.CIRCUMSTANCE)
     elif stem in lexicon.LIMITED and tree.roles[word] not in ("amod", "compound"):
+        if tree.is_noun(word) and stem not in lexicon.LIMITED_NOUNS:
+            return
         zone = clause() if tree.is_verb(word) or word == tree.root else tree.span(word)
         zone = hull(zone, tree.pause_after(word) - 1) if tree.roles[word] not in SUBJECTS else zone
         yield Reach(Fault.RESTRICTION, word, zone, Force.NARROWING)
     elif key in lexicon.RESTRICTORS or tree.tags[word] in ("JJS", "RBS"):
-        if key not in ("least", "most") or tree.keys[word - 1] != "at":
-            in_subject = tree.roles[head] in SUBJECTS and key != "only"
-            zone = tree.span(head) if in_subject else range(word, clause().stop)
-            yield Reach(Fault.RESTRICTION, word, zone, Force.NARROWING)
+        if tree.keys[word - 1] == "at" or key == "latest":
+            return
+        modifies = tree.roles[word] in ("amod", "det", "predet", "advmod", "cc")
+        noun = head if modifies else word
+        near = tree.roles[noun] in (*SUBJECTS, "compound", "nmod", "poss") and key != "only"
+        zone = tree.span(noun) if near else range(word, clause().stop)
+        yield Reach(Fault.RESTRICTION, word, zone, Force.NARROWING)
+        if not near:
             yield from _fronted(tree, word, Fault.RESTRICTION)
     elif key in lexicon.MEASURES or (tree.is_number(word) and _counts_several(tree, word)):
         yield Reach(Fault.NUMBER, word, clause(), Force.NARROWING)
@@ -117,7 +132,8 @@ def _counts_several(tree: Tree, word: int) -> bool:
     """Five died in Leeds and nine in York: each number needs its place."""
     if tree.roles[word] != "nummod" and tree.roles[word] not in SUBJECTS:
         return False
-    return any(tree.is_number(n) and abs(n - word) > 3 for n in tree.words)
+    counts = (n for n in tree.words if tree.is_number(n) and tree.roles[n] in ("nummod", *SUBJECTS))
+    return any(abs(n - word) > 3 and n < tree.heads[n] for n in counts)
 
 
 def _held(reach: Reach, phrases: Sequence[Phrase]) -> Iterator[Bond]:
@@ -150,11 +166,13 @@ def _statement(tree: Tree, word: int, asides: Sequence[range]) -> range:
 def _names(tree: Tree, title_ends: set[int]) -> Iterator[Bond]:
     """A name stays whole, though the office before it may go."""
     for word in tree.words:
-        if not tree.is_name(word):
+        if not tree.is_name(word) or word + 1 in title_ends:
             continue
-        if tree.is_name(word + 1) and word + 1 not in title_ends:
+        if tree.is_name(word + 1):
             yield whole(Fault.NAME, word, word + 2)
-        elif tree.keys[word + 1] in lexicon.INSIDE_NAMES and tree.is_name(word + 2):
+        elif tree.is_name(word + 2) and (
+            tree.keys[word + 1] in lexicon.INSIDE_NAMES or tree.tags[word + 1] in ("NNP", "FW")
+        ):
             yield whole(Fault.NAME, word, word + 3)
 
 
@@ -164,14 +182,26 @@ def _antecedents(tree: Tree, phrases: Sequence[Phrase]) -> Iterator[Bond]:
         nouns = {tree.stems[n] for n in span if tree.is_noun(n) and not tree.is_time(n)}
         if not nouns:
             continue
-        first = not any(map(tree.is_noun, range(span.start)))
-        only_name = any(map(tree.is_name, span)) and not any(map(tree.is_name, range(span.start)))
+        leads = not any(role in SUBJECTS for role in tree.roles[: span.start])
         for word in range(span.stop, tree.size):
-            points = tree.keys[word] in _POINTING and (first or only_name) and span.start < tree.root
+            points = leads and tree.keys[word] in _POINTING
             repeats = tree.keys[word] == "the" and tree.stems[tree.heads[word]] in nouns
             if repeats or (points and not _has_subject_between(tree, span.stop, word)):
                 yield Bond(Fault.FRAGMENT, span, hull(span, word))
                 break
+
+
+def _stranded(tree: Tree, phrases: Sequence[Phrase]) -> Iterator[Bond]:
+    """Lee met Kim [in Rome], which he loves. The parser may be wrong about what is described."""
+    describing = {
+        tree.span(n).start
+        for n in tree.words
+        if tree.heads[n] < n and tree.roles[n] in ("relcl", "acl", "appos", "dep")
+    }
+    for span, _ in phrases:
+        following = span.stop + (tree.keys[span.stop] == ",")
+        if following in describing and tree.is_noun(span[-1]) and not tree.is_time(span[-1]):
+            yield Bond(Fault.ATTACHMENT, span, hull(span, following))
 
 
 def _has_subject_between(tree: Tree, start: int, stop: int) -> bool:

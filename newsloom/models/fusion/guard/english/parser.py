@@ -14,8 +14,10 @@ import numpy as np
 from newsloom.artifact import SHIPPED
 from newsloom.models.encoding.onnx_cache import open_session
 from newsloom.models.fusion.tokens import Token
+from newsloom.models.text.words import stem
 
 GRAPH = SHIPPED / "syntax-en.onnx"
+COLLOCATIONS = SHIPPED / "syntax-en.txt"
 DASHES = frozenset(["--", "---", "—", "–", "-", "_"])
 _SAME_MARK = dict.fromkeys(DASHES, "--") | dict.fromkeys(["``", "“"], "``") | {"”": "''", "’": "'"}
 _DIGIT = re.compile(r"\d")
@@ -43,6 +45,19 @@ def parse(tokens: Sequence[Token]) -> Parse:
     return Parse(
         _tree(chances), [role_names[n] for n in roles], [tag_names[n] for n in tags], chances
     )
+
+
+def collocate(key: str, tag: str) -> str:
+    """How a verb or common noun is listed among the collocations."""
+    listed = key.isalpha() and (tag.startswith("VB") or tag in ("NN", "NNS"))
+    return f"{stem(key)}/{tag[0]}" if listed else ""
+
+
+@cache
+def collocations() -> dict[str, frozenset[str]]:
+    """For each preposition, the words that ask for it: "depend on", "ban on"."""
+    lines = map(str.split, COLLOCATIONS.read_text(encoding="utf-8").splitlines())
+    return {key: frozenset(names) for key, *names in lines}
 
 
 def _tree(chances: np.ndarray) -> list[int]:

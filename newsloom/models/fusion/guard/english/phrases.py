@@ -10,6 +10,9 @@ from newsloom.models.fusion.guard.english.tree import SUBJECTS, Tree
 
 _COMPLEMENTS = ("dobj", "attr", "acomp", "xcomp", "oprd", "prep", "agent", "npadvmod", "advmod")
 _DESCRIPTION = re.compile(r".*-(?:old|based|born|winning|seeded|ranked|time|known|studded)$")
+# A child's age is often what makes the news.
+_CHILD = re.compile(r"(?:1[0-7]|\d|[a-z]{3,9})-(?:year|month|week|day)-old")
+_LONGEST_OFFICE = 6
 _YEAR = re.compile(r"(?:1[89]|20)\d\d(?:s|-\d+)?$")
 
 
@@ -32,6 +35,8 @@ def optional_phrases(tree: Tree) -> Iterator[Phrase]:
         force = rule(tree, word) if rule and word != tree.root else None
         if force is None or sum(not tree.is_mark(n) for n in span) != len(tree.members[word]):
             continue
+        if tree.roles[span[-1]] == "cc" and span[-1] != word:
+            continue
         if tree.roles[word] == "conj":
             span = range(max(n for n in tree.children[tree.heads[word]] if n < word), span.stop)
         if force is Force.ASIDE or not (_identifies(tree, word) or _dates_back(tree, word)):
@@ -46,64 +51,93 @@ def titles(tree: Tree) -> Iterator[range]:
         start = word
         while tree.is_name(start - 1) and tree.keys[start - 1] not in lexicon.OFFICES:
             start -= 1
-        head = tree.heads[word]
+        head, office = tree.heads[word], start - 2
+        if tree.keys[start - 1] == "of" and tree.keys[office] in lexicon.OFFICES:
+            # Secretary of State Ann Lee.
+            if tree.heads[office] == word and tree.span(office).stop < word:
+                yield range(tree.span(word).start, tree.span(office).stop)
+            continue
         apposed = tree.roles[word] == "appos" and head < start == tree.span(word).start
         noun, title = (head, tree.span(head)) if apposed else (start - 1, tree.span(word))
+        above = (n for n in tree.ancestors(word) if title.start - _LONGEST_OFFICE < n < title.start)
+        if any(tree.keys[n] in lexicon.OFFICES for n in above):
+            continue  # Minister of State in [the President's Office] Ann Lee.
         if title.start >= start or tree.keys[word] in lexicon.NOT_SURNAMES | lexicon.OFFICES:
             continue
         described = tree.tags[noun] == "NN" and not tree.is_name(noun)
         if not (described or tree.keys[noun] in lexicon.OFFICES) or tree.has(word, "conj"):
             continue
-        short = start == word and (tree.is_mark(start - 1) or not described)
+        short = start == word and tree.is_mark(start - 1)
         if not short and lexicon.NOT_TITLES.isdisjoint(tree.keys[title.start : start]):
             yield range(title.start, start)
 
 
 def _preposition(tree: Tree, word: int) -> Force | None:
     key, head = tree.keys[word], tree.heads[word]
-    if key in lexicon.BACKGROUND_PREPOSITIONS and tree.is_set_off(word):
-        return Force.ASIDE
-    if key not in lexicon.FREE_PREPOSITIONS or tree.has(word, "conj"):
+    target = tree.child(word, ["pobj", "pcomp"])
+    # "..., with crowds waiting outside" is a clause of its own.
+    absolute = key == "with" and target is not None and tree.child(target, SUBJECTS) is not None
+    if absolute or (key in lexicon.BACKGROUND_PREPOSITIONS and tree.is_set_off(word)):
+        return Force.ASIDE if not tree.is_verb(head) or _is_complete(tree, head, word) else None
+    if key not in lexicon.FREE_PREPOSITIONS or tree.has(word, "conj") or not tree.children[word]:
         return None
-    circumstance = _is_day(tree, word) or key in lexicon.BACKGROUND_PREPOSITIONS
+    by_how_much = key == "by" and target is not None and tree.has(target, "nummod") and head < word
+    circumstance = by_how_much or _is_day(tree, word) or key in lexicon.BACKGROUND_PREPOSITIONS
     force = Force.CIRCUMSTANCE if circumstance else Force.NARROWING
+    # "In mice", "in error" and "for seniors" are no places: the claim holds only under them.
+    bare = target == word + 1 and tree.tags[word + 1] in ("NN", "NNS")
+    of_a_kind = bare and (key == "in" or (key == "for" and tree.tags[word + 1] == "NNS"))
+    if not circumstance and (of_a_kind or tree.asks_for(head, word) or _ends_range(tree, word)):
+        return None
     if tree.is_verb(head):
         return force if _verb_can_spare(tree, word, force) else None
-    if not tree.is_noun(head) or (tree.roles[head] == "attr" and not circumstance):
+    if not tree.is_noun(head):
         return None
-    placed = circumstance or key in lexicon.PLACE_PREPOSITIONS
-    if tree.stems[head] in lexicon.RELATIONAL_NOUNS and not circumstance:
+    if circumstance:
+        return force
+    placed = key in lexicon.PLACE_PREPOSITIONS or key == "from"
+    if tree.stems[head] in lexicon.RELATIONAL_NOUNS or tree.roles[head] == "attr":
         return None
     if tree.roles[head] in SUBJECTS:
         named = tree.is_name(head) or tree.keys[head] in lexicon.AUTHORITIES
-        return force if (named and (placed or key == "from")) or _is_one_of_many(tree, head) else None
-    return force if placed or _is_one_of_many(tree, head) else None
+        return force if (named and placed) or _is_one_of_many(tree, head) else None
+    return force if tree.is_event(tree.clause_of(head)) else None
+
+
+def _ends_range(tree: Tree, word: int) -> bool:
+    """From bad [to worse]."""
+    return tree.keys[word] in ("to", "through") and "from" in tree.keys[max(word - 6, 0) : word]
 
 
 def _verb_can_spare(tree: Tree, word: int, force: Force) -> bool:
     verb, key = tree.heads[word], tree.keys[word]
     if force is Force.CIRCUMSTANCE:
-        return _is_complete(tree, verb, tree.size if _is_day(tree, word) else word, word)
-    # "Is illegal in Texas" and "cured cancer in mice" hold only where they say.
-    target = tree.child(word, ["pobj"])
-    of_a_kind = target is not None and tree.tags[target] == "NNS" and len(tree.span(target)) == 1
-    if not tree.is_event(verb) or (of_a_kind and key in ("in", "for")):
-        return False
+        return _is_complete(tree, verb, word)
+    if not tree.is_event(verb):
+        return False  # "Is illegal in Texas" holds only where it says.
     if word < verb:
         return True
-    if key not in lexicon.PLACE_PREPOSITIONS and tree.stems[verb] in lexicon.TWO_COMPLEMENTS:
-        earlier = (n for n in tree.children[verb] if verb < n < word and not _is_day(tree, n))
-        return any(tree.roles[n] == "prep" for n in earlier) and tree.keys[word] != "to"
-    return _is_complete(tree, verb, word, word)
+    if tree.tags[word - 1] == "RB" and tree.keys[word - 1] not in lexicon.LIGHT_ADVERBS:
+        return False  # Deep [in the woods].
+    earlier = [n for n in tree.children[verb] if verb < n < word and not _is_day(tree, n)]
+    if tree.stems[verb] in lexicon.TWO_COMPLEMENTS and key not in ("in", "at", "near", "during"):
+        return any(tree.roles[n] == "prep" for n in earlier) and key != "to"
+    if not earlier and key == "with":
+        return False  # Lee met [with Kim].
+    if tree.stems[verb] in lexicon.NEEDS_PLACE and len(earlier) < 2 - tree.has(verb, "auxpass"):
+        return False
+    return _is_complete(tree, verb, word)
 
 
-def _is_complete(tree: Tree, verb: int, before: int, without: int) -> bool:
-    """Whether a verb has all that it needs among its dependents before some place."""
-    if without < verb or tree.has(verb, "ccomp"):
+def _is_complete(tree: Tree, verb: int, phrase: int) -> bool:
+    """Whether a verb has all that it needs before this phrase. A day may come before its object."""
+    if phrase < verb or tree.has(verb, "ccomp"):
         return True
+    slight = _is_day(tree, phrase) or tree.roles[phrase] == "advmod"
     for child in tree.children[verb]:
-        given = verb < child < before and child != without and tree.roles[child] in _COMPLEMENTS
-        if given and not _is_day(tree, child) and tree.keys[child] not in lexicon.LIGHT_ADVERBS:
+        given = verb < child != phrase and (slight or child < phrase)
+        weighty = not _is_day(tree, child) and tree.keys[child] not in lexicon.LIGHT_ADVERBS
+        if given and weighty and tree.roles[child] in _COMPLEMENTS:
             return True
     if tree.has(verb, "auxpass"):
         return tree.stems[verb] not in lexicon.INCOMPLETE_PASSIVES
@@ -112,7 +146,7 @@ def _is_complete(tree: Tree, verb: int, before: int, without: int) -> bool:
 
 def _time(tree: Tree, word: int) -> Force | None:
     head = tree.heads[word]
-    spared = not tree.is_verb(head) or _is_complete(tree, head, tree.size, word)
+    spared = not tree.is_verb(head) or _is_complete(tree, head, word)
     return Force.CIRCUMSTANCE if _is_day(tree, word) and spared else None
 
 
@@ -120,7 +154,7 @@ def _adverb(tree: Tree, word: int) -> Force | None:
     key, head = tree.keys[word], tree.heads[word]
     if key in lexicon.LINKS and (word == 0 or tree.is_set_off(word) or key == "also"):
         return Force.ASIDE if len(tree.span(word)) == 1 else None
-    if tree.is_verb(head) and not _is_complete(tree, head, tree.size, word):
+    if tree.is_verb(head) and not _is_complete(tree, head, word):
         return None
     if key == "ahead" and tree.keys[word + 1] == "of" and tree.tags[head].startswith("VB"):
         return Force.NARROWING if tree.has(head, "dobj") or word < head else None
@@ -132,12 +166,17 @@ def _adverb(tree: Tree, word: int) -> Force | None:
 def _adverbial_clause(tree: Tree, word: int) -> Force | None:
     verb, opener = tree.heads[word], tree.keys[tree.span(word).start]
     markers = tree.keys_of(word, "mark", "advmod")
-    if not tree.is_verb(verb) or not _is_complete(tree, verb, word, word):
+    if not tree.is_verb(verb) or not _is_complete(tree, verb, word):
         return None
     if markers & lexicon.TIME_AND_CAUSE:
         if "when" in markers and tree.tags[word] not in ("VBD", "VBN", "VBG"):
             return None  # "When it rains" and "when Lee signs" are conditions.
-        return Force.CIRCUMSTANCE if tree.is_event(verb) or tree.is_set_off(word) else None
+        rule = "when" in markers and not tree.is_event(verb)
+        return None if rule else Force.CIRCUMSTANCE
+    if word < verb and markers & {"although", "though"}:
+        return Force.ASIDE
+    if "so" in markers or (markers & {"before", "where"} and tree.is_event(verb)):
+        return Force.NARROWING
     if tree.has(word, "mark", *SUBJECTS):
         return None
     if opener == "to":
@@ -158,18 +197,26 @@ def _relative_clause(tree: Tree, word: int) -> Force | None:
         return Force.ASIDE if relative or not finite else None
     if tree.roles[noun] == "attr" or tree.stems[noun] in lexicon.RELATIONAL_NOUNS:
         return None
-    return Force.NARROWING if _is_one_of_many(tree, noun) else None
+    # "The man" alone would send the reader looking for him, where "the ice storm" does not.
+    known = not tree.has(noun, "det") or tree.has(noun, "compound")
+    is_object = tree.roles[noun] in ("dobj", "pobj") and tree.is_noun(noun) and known
+    told = is_object and tree.is_event(tree.clause_of(noun)) and tree.tags[word] in ("VBD", "VBN")
+    return Force.NARROWING if told or _is_one_of_many(tree, noun) else None
 
 
 def _apposition(tree: Tree, word: int) -> Force | None:
     span, head = tree.span(word), tree.heads[word]
     closed = span.stop >= tree.size or tree.is_mark(span.stop)
     # "Lee, Kim and Roy" is a list, and in "Paris, Texas" the second name tells which Paris.
-    listed = tree.is_name(word) and (tree.has(word, "conj") or (tree.is_name(head) and len(span) < 3))
+    listed = tree.is_name(word) and (
+        tree.has(word, "conj") or (tree.is_name(head) and len(span) < 3)
+    )
     listed |= tree.keys[span.stop] == "," and tree.keys[span.stop + 1] in ("and", "or")
     if listed or not (head < word and closed and tree.is_set_off(word)) or tree.is_time(head):
         return None
-    return Force.NARROWING if tree.is_name(word) else Force.ASIDE
+    if tree.is_name(word) and tree.roles[word - 1] != "amod" and not tree.has(word, "det"):
+        return Force.NARROWING if tree.has(head, "det", "poss") else None
+    return Force.ASIDE
 
 
 def _adjective(tree: Tree, word: int) -> Force | None:
@@ -177,12 +224,14 @@ def _adjective(tree: Tree, word: int) -> Force | None:
     if word > noun or tree.has(word, "conj", "cc") or not tree.is_noun(noun):
         return None
     if _DESCRIPTION.match(key) and key not in lexicon.QUALIFIERS:
-        return Force.ASIDE if not tree.tags[noun].endswith("S") else None
-    if tree.is_name(word) or tree.tokens[word].tag == "title" and word:
+        return None if tree.tags[noun].endswith("S") or _CHILD.match(key) else Force.ASIDE
+    if key in lexicon.RANKING_ADJECTIVES and "the" in tree.keys_of(noun, "det"):
+        return None
+    if tree.is_name(word) or (tree.tokens[word].tag == "title" and word):
         return _name_as_modifier(tree, word)
     determined = tree.has(noun, "det", "poss") or tree.roles[noun] not in SUBJECTS
-    light = key in lexicon.LIGHT_ADJECTIVES and not tree.is_name(noun) and determined
-    return Force.NARROWING if light and not tree.has(noun, "nummod") else None
+    light = key in lexicon.LIGHT_ADJECTIVES and determined and not tree.has(noun, "nummod")
+    return Force.NARROWING if light and not tree.is_name(noun) else None
 
 
 def _name_as_modifier(tree: Tree, word: int) -> Force | None:
@@ -197,7 +246,9 @@ def _name_as_modifier(tree: Tree, word: int) -> Force | None:
 def _owner_of_name(tree: Tree, word: int) -> Force | None:
     """[India's] Tata Motors, but not "India's Supreme Court"."""
     noun = tree.heads[word]
-    named = tree.is_name(word) and tree.is_name(noun) and tree.keys[noun] not in lexicon.NOT_SURNAMES
+    named = (
+        tree.is_name(word) and tree.is_name(noun) and tree.keys[noun] not in lexicon.NOT_SURNAMES
+    )
     plain = all(map(tree.is_name, range(tree.span(word).stop, noun)))
     return Force.NARROWING if named and plain and tree.keys[noun] not in lexicon.OFFICES else None
 
@@ -210,7 +261,9 @@ def _conjunct(tree: Tree, word: int) -> Force | None:
         return None
     if tree.roles[verb] == "conj" and not tree.has(tree.heads[verb], "cc"):
         return None  # The last of a list holds its only "and".
-    if tree.has(verb, "preconj") or not _is_complete(tree, verb, earlier[-1], word):
+    if tree.stems[word] in lexicon.DEATHS:
+        return None  # Without "and died", "was shot" is other news.
+    if tree.has(verb, "preconj") or not _is_complete(tree, verb, word):
         return None
     return Force.ASIDE if tree.child(word, SUBJECTS) is not None else Force.NARROWING
 
@@ -246,11 +299,8 @@ def _is_one_of_many(tree: Tree, noun: int) -> bool:
     if tree.roles[noun] not in SUBJECTS:
         return True
     verb = tree.heads[noun]
-    return tree.keys_of(verb, "aux").isdisjoint(("will", "shall")) and (
-        tree.is_event(verb) or tree.tags[verb] != "VB"
-        and tree.keys_of(noun, "det", "nummod") and tree.keys[verb] not in lexicon.BE
-        and not tree.has(noun, "relcl")
-    )
+    timeless = tree.tags[verb] in ("VBZ", "VBP") or "will" in tree.keys_of(verb, "aux")
+    return tree.is_event(verb) and not (timeless and tree.has(noun, "relcl", "acl"))
 
 
 def _identifies(tree: Tree, word: int) -> bool:
@@ -271,8 +321,10 @@ def _dates_back(tree: Tree, word: int) -> bool:
     target = tree.child(word, ["pobj"])
     if target is None:
         return False
-    dated = tree.keys[target] in lexicon.MONTHS | {"year", "years", "past", "century"}
-    return not _is_day(tree, word) and (dated or bool(_YEAR.match(tree.keys[target])))
+    dated = tree.keys[target] in ("year", "past", "century") or any(
+        _YEAR.match(tree.keys[n]) for n in (target, *tree.children[target])
+    )
+    return dated and tree.tags[tree.clause_of(word)] in ("VBD", "VBN")
 
 
 _RULES: dict[str, Callable[[Tree, int], Force | None]] = {

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from newsloom.models.fusion.guard.bonds import MARKS
 from newsloom.models.fusion.guard.english import lexicon
-from newsloom.models.fusion.guard.english.parser import DASHES, parse
+from newsloom.models.fusion.guard.english.parser import DASHES, collocate, collocations, parse
 from newsloom.models.fusion.tokens import Token
 from newsloom.models.text.words import stem
 
@@ -110,7 +110,15 @@ class Tree:
             return False
         if self.tags[verb] == "VBN":
             return "being" in helpers or helpers.isdisjoint(("is", "are"))
-        return self.tags[verb] not in ("VBZ", "VBP") or self.is_speech(verb)
+        if self.tags[verb] not in ("VBZ", "VBP") or self.is_speech(verb):
+            return True
+        # Headlines tell of what someone did in the present tense.
+        subject = self.child(verb, SUBJECTS)
+        return subject is not None and self.is_name(subject) and self.has(verb, "dobj")
+
+    def asks_for(self, head: int, preposition: int) -> bool:
+        listed = collocations().get(self.keys[preposition], ())
+        return head < preposition and collocate(self.keys[head], self.tags[head]) in listed
 
     def is_speech(self, word: int) -> bool:
         return self.stems[word] in lexicon.SPEECH and self.is_verb(word)
