@@ -1,5 +1,7 @@
 """From a feed that changes to a summary that follows it, on real processes."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.cases import CASES
@@ -30,6 +32,7 @@ def installation(tmp_path):
 
 def test_a_story_appears_grows_and_takes_a_correction(tmp_path, database_url, site):
     first, second = reports("strike")
+    first = replace(first, text=f"{first.text} Exporters expect to lose 4,500 tonnes of fruit.")
     post, herald = site.put("/post", rss(item(first, "post"))), site.put("/herald", rss())
     with Installation(tmp_path, database_url=database_url, **LOOPBACK) as installation:
         client = installation.client
@@ -44,17 +47,17 @@ def test_a_story_appears_grows_and_takes_a_correction(tmp_path, database_url, si
             stories = client.stories.list(search="Harlan").items
             return [story for story in stories if story.summary and holds(story.summary)]
 
-        [story] = eventually(lambda: summarised(lambda summary: "1,200" in summary.text))
+        [story] = eventually(lambda: summarised(lambda summary: "4,500" in summary.text))
 
         site.put("/herald", rss(item(second, "herald"), item(reports("recall")[0], "herald")))
         [grown] = eventually(lambda: summarised(lambda summary: len(summary.documents) == 2))
         assert (grown.id, grown.sources) == (story.id, 2)
 
-        correction = {"description": first.text.replace("1,200", "2,100"), "title": "Harlan strike"}
+        correction = {"description": first.text.replace("4,500", "5,400"), "title": "Harlan strike"}
         site.put("/post", rss(item(first, "post") | correction))
-        [corrected] = eventually(lambda: summarised(lambda summary: "2,100" in summary.text))
+        [corrected] = eventually(lambda: summarised(lambda summary: "5,400" in summary.text))
         assert (corrected.id, corrected.articles) == (story.id, 2)
-        assert "1,200" not in corrected.summary.text
+        assert "4,500" not in corrected.summary.text
 
         history = client.stories.history(story.id).items
         assert len(history) == 3
