@@ -38,6 +38,8 @@ class Beam:
     finished_margin: float = 4.0
     reward: float = 1.0
     cost: float = 0.35
+    # Where several reports could open the sentence, the doubt over which spreads chances thin.
+    cost_with_choice: float = -0.3
     # How far a step's probability is shared out among the steps that steering leaves open.
     renormalise: float = 0.5
 
@@ -84,7 +86,9 @@ class _Search:
         self._onward, self._guesses = np.zeros(len(self._group)), [0] * len(self._group)
         if reading.generator.has_prior:
             is_word = np.array([token.is_word for token in self._group.tokens])
-            self._rewards = beam.reward * (reading.chances() - beam.cost) * is_word
+            openers = self._group.report_of[slice(1, None) if allowed is None else allowed[0]]
+            cost = beam.cost_with_choice if len(set(openers)) > 1 else beam.cost
+            self._rewards = beam.reward * (reading.chances() - cost) * is_word
             self._guess(reading.prior_within_reports())
         root = _Hypothesis(0.0, 0.0, (), [])
         self.branch(root, (), reading.opening[None], np.zeros(1, int), range(0))
