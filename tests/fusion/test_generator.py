@@ -117,7 +117,6 @@ def test_important_words_pull_the_output_towards_them(generator):
     pulled = read(generator, important=(*core, "edge", "Leeds"))
 
     assert pulled.log_keep[place] > plain.log_keep[place]
-    assert "Leeds" in best(read(generator, required=("Leeds",)))
 
 
 @pytest.mark.parametrize("seed", range(10))

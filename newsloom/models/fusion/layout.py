@@ -31,7 +31,6 @@ class Mark(IntEnum):
 
     NONE = 0
     IMPORTANT = 1
-    REQUIRED = 2
     UNTAGGED = 3
 
 
@@ -44,7 +43,7 @@ class Segment(IntEnum):
 # The columns of a feature row, each an index into its own range of one embedding table.
 POSITION, TAG, WORD_SHARED, PAIR_SHARED, REPORT, MARK, SEGMENT = range(7)
 POSITIONS = MOST_TOKENS + 8
-_SIZES = (POSITIONS, len(TAGS), 4, 4, MOST_REPORTS, len(Mark), len(Segment))
+_SIZES = (POSITIONS, len(TAGS), 4, 4, MOST_REPORTS, max(Mark) + 1, len(Segment))
 FEATURE_OFFSETS = np.cumsum((0, *_SIZES[:-1]))
 FEATURE_COUNT = sum(_SIZES)
 _TAG_INDEX = {tag: index for index, tag in enumerate(TAGS)}

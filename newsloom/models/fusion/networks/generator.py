@@ -1,6 +1,7 @@
 """Runs a trained generator: 8-bit ONNX on a CPU, and half-precision torch on a GPU."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -62,12 +63,19 @@ class Reading:
             attention_mask(size, 1),
         )
         self._source = Outputs.split(outputs[:size])
-        keep = self._source.keep
-        self.log_keep = -np.logaddexp(0, -keep)
-        self._ahead = group.ahead.astype(np.float32)
-        self._prior = source_prior(self.log_keep, self.log_keep - keep, self._ahead)
+        self._first = outputs[size:]
+        self.log_keep = -np.logaddexp(0, -self._source.keep)
         self._cached = size + 1
-        self.opening = self._log_probabilities(outputs[size:], np.zeros(1, int))[0]
+
+    @cached_property
+    def opening(self) -> np.ndarray:
+        """The log-probabilities of the first step."""
+        return self._log_probabilities(self._first, np.zeros(1, int))[0]
+
+    @cached_property
+    def _prior(self) -> np.ndarray:
+        log_drop = self.log_keep - self._source.keep
+        return source_prior(self.log_keep, log_drop, self.group.ahead.astype(np.float32))
 
     def chances(self) -> np.ndarray:
         """For each place, the chance that the target has its word, from this report or another."""
@@ -82,7 +90,7 @@ class Reading:
         """The source prior, given that a word's report is the one that the target ends in."""
         ends = [places.stop for places in self.group.places]
         given = np.minimum(self.log_keep - self.log_keep[ends][self.group.report_of], -1e-3)
-        return source_prior(given, np.log(-np.expm1(given)), self._ahead)
+        return source_prior(given, np.log(-np.expm1(given)), self.group.ahead.astype(np.float32))
 
     def extend(
         self, runs: Sequence[tuple[Path, Path, list[int]]]

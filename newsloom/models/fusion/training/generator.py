@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -39,13 +38,8 @@ __all__ = ["FEWEST_RECORDS", "fit", "score", "usable"]
 FEWEST_RECORDS = 30
 _NO_LABEL = -100
 _LARGEST_VOCABULARY = 20_000
-# The shares of examples in which words are required: some that the target has, or some that it
-# skips, which are then put back. So the generator learns to write around what the guard demands.
-_REQUIRE_KEPT, _REQUIRE_SKIPPED = 0.15, 0.2
 # The tagger has seen these pairs, so the generator must not come to lean on it.
 _UNTAGGED = 0.3
-# The words that the guard never lets go are marked, as they are in use, in this share of examples.
-_TOLD_OF_GUARD = 0.75
 # Feed-forward units are ranked on this many small batches.
 _RANKING_BATCHES, _RANKING_BATCH_SIZE = 150, 2
 
@@ -70,7 +64,9 @@ def fit(records: Sequence[Record], run: TrainingRun) -> Artifact:
     objective = Objective(network, vectors, vocabulary, recipe.prior, device)
 
     def loss_of(batch: list[int], random: np.random.Generator) -> Tensor:
-        return objective([(pairs[n].group, *_vary(pairs[n], tags[n], random)) for n in batch])
+        return objective(
+            [(pairs[n].group, _marks(pairs[n], tags[n], random), pairs[n].path) for n in batch]
+        )
 
     def ranking_losses() -> Iterator[Tensor]:
         random = np.random.default_rng(run.seed)
@@ -172,36 +168,10 @@ class Objective:
         )
 
 
-def _vary(
-    pair: Pair, tags: np.ndarray | None, random: np.random.Generator
-) -> tuple[np.ndarray, Path]:
-    """The marks and the target of one showing of a pair."""
-    group, path = pair.group, pair.path
-    untagged = tags is None or random.random() < _UNTAGGED
-    marks = np.full(len(group), Mark.UNTAGGED) if untagged else np.array(tags, int)
-    copied = [step for step in path if isinstance(step, int)]
-    start = group.places[group.report_of[copied[0]]].start
-    gaps = [
-        range(a + 1, b)
-        for a, b in pairwise([start - 1, *copied])
-        if group.ahead[a + 1, b] and group.content[a + 1 : b].any()
-    ]
-    draw, required = random.random(), []
-    if draw < _REQUIRE_SKIPPED and gaps and len(copied) == len(path):
-        gap = gaps[random.integers(len(gaps))]
-        commas = [place for place in gap[2:] if group.tokens[place].key in (",", "，")]
-        if commas and gap.stop in group.ends and random.random() < 0.6:
-            gap = range(gap.start, random.choice(commas))
-        cut = path.index(min(step for step in copied if group.ahead[gap.start, step]))
-        path = (*path[:cut], *gap, *path[cut:])
-        required = [place for place in gap if random.random() < 0.4] or [random.choice(gap)]
-    if draw < _REQUIRE_SKIPPED + _REQUIRE_KEPT and (not required or random.random() < 0.5):
-        share = random.uniform(0.05, 0.5)
-        required += [place for place in copied[:-1] if random.random() < share]
-    marks[required] = Mark.REQUIRED
-    if random.random() < _TOLD_OF_GUARD:
-        marks[pair.unavoidable] = Mark.REQUIRED
-    return marks, path
+def _marks(pair: Pair, tags: np.ndarray | None, random: np.random.Generator) -> np.ndarray:
+    if tags is None or random.random() < _UNTAGGED:
+        return np.full(len(pair.group), Mark.UNTAGGED)
+    return tags
 
 
 def _tags(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.domain import Article, Record
-from newsloom.models.fusion.guard.cuts import cuts_of, mend, safe_moves
+from newsloom.models.fusion.guard.cuts import mend, safe_moves
 from newsloom.models.fusion.layout import MOST_REPORTS, Group, Path, Step
 from newsloom.models.fusion.tokens import WRITABLE, Token, content_of, tokenize
 from newsloom.models.fusion.training.alignment import trace
@@ -44,27 +44,21 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True)
 class Pair:
-    """`path` says the `reference` in the sources' own words. The arrays flag places."""
+    """`path` says the `reference` in the sources' own words. `important` flags places."""
 
     group: Group
     reference: str
     path: Path
     important: np.ndarray
-    # The content words that the path had to keep if it took their report, for the guard's sake.
-    unavoidable: np.ndarray
 
 
 def build_pairs(record: Record, language: str) -> list[Pair]:
     """The pairs in a fusion pair, in a story with summaries or in an article with a headline."""
     pairs = []
     for group, text, path in supported_targets(record, language):
-        unavoidable = np.zeros(len(group), bool)
-        if not path:
-            path = _closest_whole_sentence(text, group)
-            for sentence, places in zip(group.sentences, group.places, strict=True):
-                unavoidable[places] = cuts_of(sentence, language).unavoidable
+        path = path or _closest_whole_sentence(text, group)
         important = _important(group, path, content_of(tokenize(text, language), language))
-        pairs.append(Pair(group, text, path, important, unavoidable & group.content))
+        pairs.append(Pair(group, text, path, important))
     return pairs
 
 
