@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from newsloom.db import codec, jobs, leases
 from newsloom.db.leases import Claim
@@ -215,7 +215,7 @@ def _insert(connection: Connection, run: NewRun) -> None:
     connection.execute(insert(RunRow), row)
 
 
-def _to_run(row: Row[Any]) -> Run:
+def _to_run(row: Any) -> Run:
     # With neither an outcome nor a job, it had stopped and its job has been pruned.
     state = RunState(row.outcome or row.state or RunState.FAILED)
     progress = row.result or {}

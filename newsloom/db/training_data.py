@@ -1,6 +1,7 @@
 """What a run reads: the stored articles, and blobs that hold its records and its checkpoint."""
 
 import secrets
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +15,9 @@ from newsloom.db.portable import batches, now
 from newsloom.db.tables.stories import ArticleRow, MemberRow
 from newsloom.db.tables.training import BlobChunkRow
 from newsloom.domain import Article
+
+# A waiting SQLite writer is not queued; it tries again this often.
+_TURN_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,7 @@ def write_blob(database: Database, run: str, chunks: Iterable[bytes]) -> str:
     """
     name = secrets.token_hex(12)
     for position, chunk in enumerate(chunks):
+        time.sleep(_TURN_SECONDS if position else 0)
         row = {"blob": name, "position": position, "run_id": run, "content": chunk}
         database.write(_add_chunk, row)
     return name
@@ -57,7 +62,7 @@ def _articles(connection: Connection, revisions: list[str]) -> list[StoredArticl
         .where(ArticleRow.revision.in_(revisions))
         .order_by(ArticleRow.received.desc(), ArticleRow.revision)
     )
-    return [StoredArticle(Article(*fields), received, story) for received, story, *fields in rows]
+    return [StoredArticle(Article(*row[2:]), received=row[0], story=row[1]) for row in rows]
 
 
 def _add_chunk(connection: Connection, row: dict[str, object]) -> None:

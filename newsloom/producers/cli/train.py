@@ -112,12 +112,12 @@ def carry_out(start: "Callable[[Backend], Run]", wait: bool, format: Format) -> 
     if format is Format.JSON:
         print(to_json(run))
     else:
-        print_fields({name: _row(run)[name] for name in ("run", "state", "version", "detail")})
+        print_fields({"run": run.id, "state": run.state, "version": run.version, "why": run.detail})
 
 
 def _row(run: "Run") -> dict[str, Any]:
     row = {"run": run.id, "started": run.created, "data": run.schedule or run.source}
-    row |= {"state": run.state, "version": run.version or run.slot or run.plan.kind}
+    row |= {"state": run.state, "model": run.version or run.slot or run.plan.kind}
     return row | {"detail": run.detail}
 
 
@@ -171,7 +171,7 @@ def _showing(bar: Bar) -> Callable[[Job], None]:
         running = job.state is JobState.RUNNING
         share = job.result.get("progress", 0)
         activity = job.result.get("activity", "starting") if running else "waiting for a worker"
-        bar.show(share, 1, activity.capitalize())
+        bar.show(share, 1, activity[:1].upper() + activity[1:])
         if not sys.stderr.isatty() and monotonic() >= next_line:
             say(f"{share:.0%}: {activity}")
             next_line = monotonic() + _LINE_SECONDS
