@@ -86,6 +86,34 @@ class Database:
                 time.sleep(0.5)
 
 
+class _SqliteConnection(sqlite3.Connection):
+    """A cursor that Ctrl-C left half read would keep its lock, and stop every writer."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._cursors: list[sqlite3.Cursor] = []
+
+    def cursor(self) -> sqlite3.Cursor:  # type: ignore[override]
+        self._cursors.append(cursor := super().cursor())
+        return cursor
+
+    def commit(self) -> None:
+        self._close_cursors()
+        super().commit()
+
+    def rollback(self) -> None:
+        self._close_cursors()
+        super().rollback()
+
+    def close(self) -> None:
+        self._close_cursors()
+        super().close()
+
+    def _close_cursors(self) -> None:
+        while self._cursors:
+            self._cursors.pop().close()
+
+
 def _create_engine(settings: Settings) -> Engine:
     url = _url(settings)
     create = partial(
@@ -100,7 +128,8 @@ def _create_engine(settings: Settings) -> Engine:
         engine = create(url, connect_args={k: v for k, v in timeouts.items() if k not in url.query})
         event.listen(engine, "connect", _configure_postgresql)
         return engine
-    engine = create(url, connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None})
+    options = {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None, "factory": _SqliteConnection}
+    engine = create(url, connect_args=options)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
