@@ -11,12 +11,16 @@ from newsloom.errors import InputError
 from newsloom.models.fusion.fuser import Fuser
 from newsloom.models.fusion.records import baseline, language_of, read_sentences
 from newsloom.models.fusion.training.pairs import build_pairs
+from newsloom.models.text.length import separator
 from newsloom.models.text.rouge import rouge
 from newsloom.models.text.words import WORD
 
 if TYPE_CHECKING:
     from newsloom.models.pipeline import Pipeline
 
+GUARDED, UNGUARDED = "transformer", "transformer, no guard"
+# The report that the transformer chose, ended where its output ends.
+CUT = "cut to the same length"
 # Source sentences, and references.
 Case = tuple[list[str], list[str]]
 
@@ -84,18 +88,13 @@ def _cases(record: Record) -> list[tuple[str, Case]]:
 
 def _systems(cases: Sequence[Case], language: str, fuser: Fuser | None) -> dict[str, list[str]]:
     groups = [sources for sources, _ in cases]
-    systems = {"copy": [" ".join(sources) for sources in groups]}
+    systems = {"copy": [separator(language).join(sources) for sources in groups]}
     if any(len(sources) > 1 for sources in groups):
         for method in ("shortest", "central"):
             systems[method] = [baseline(sources, method, language).text for sources in groups]
     if fuser:
-        fused = [fuser.fuse_group(sources).text for sources in groups]
-        leading = systems.get("central", systems["copy"])
-        systems["cut to the same length"] = [
-            a[: len(b)] for a, b in zip(leading, fused, strict=True)
-        ]
-        systems["transformer, no guard"] = [
-            fuser.fuse_group(sources, guarded=False).text for sources in groups
-        ]
-        systems["transformer"] = fused
+        fusions = [fuser.fuse_group(sources) for sources in groups]
+        systems[CUT] = [each.sources[0][: len(each.text)] for each in fusions]
+        systems[UNGUARDED] = [fuser.fuse_group(sources, guarded=False).text for sources in groups]
+        systems[GUARDED] = [each.text for each in fusions]
     return systems

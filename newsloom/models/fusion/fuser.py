@@ -82,7 +82,12 @@ class Fuser:
             sound = [each for each in fusions if not check(each.text, each.sources, self.language)]
             best, *rest = [_cited(each, sentence, reports) for each in sound] or [sentence]
             cited = set(best.sources)
-            fused |= {n: None for n in repeated if sentences[n].sources[0] in cited} | {index: best}
+            merged = [n for n in repeated if sentences[n].sources[0] in cited]
+            fused |= dict.fromkeys(merged) | {index: best}
+            # A merged report may have detail of its own, which extraction can still choose.
+            rest += [sentences[n] for n in merged if sentences[n].text in members[1:]][
+                :MOST_REPORTS
+            ]
             wordings.setdefault(best.text, tuple(dict.fromkeys(rest)))
         result = (fused.get(index, sentence) for index, sentence in enumerate(sentences))
         return replace(draft, sentences=tuple(filter(None, result)), wordings=wordings)

@@ -2,29 +2,39 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
+from itertools import compress
+from statistics import harmonic_mean
 
 from newsloom.domain import Sentence
 from newsloom.models.fusion.guard.agreement import disagree, is_attributed, is_qualified, overlap
+from newsloom.models.fusion.guard.cuts import cuts_of
 from newsloom.models.fusion.layout import MOST_REPORTS
+from newsloom.models.fusion.tokens import content_of, tokenize
 from newsloom.models.text.words import content_stems
 
 # The Dice coefficient of content words from which two sentences report one fact.
 _SAME_FACT = 0.6
 _FEWEST_SHARED = 3
-# A report is cited when it has this share of the output's content words.
+# A report is cited when it has this share of the output's content words, or of its gist.
 _CITED_SUPPORT = 0.6
+_GIST_SHARE = 0.75
+# Of the shorter sentence's content words, the share from which two are worth comparing.
+_RELATED = 0.4
 # A word leads back to this many earlier sentences at most, which keeps the work linear.
 _REMEMBERED = 12
 _LONGEST_COMPARED = 1_000
 
 
 def agreeing(main: str, others: Iterable[str], language: str) -> list[str]:
-    """`main`, and as many of the others as agree with it and with each other."""
+    """`main`, and as many others as report its fact, and agree with it and with each other."""
     group = [main]
     for other in others:
-        if len(group) < MOST_REPORTS and other not in group:
-            if not any(disagree(other, member, language) for member in group):
-                group.append(other)
+        has_room = len(group) < MOST_REPORTS and other not in group
+        related = has_room and (
+            has_gist(other, main, language) or _same_fact(other, main, language)
+        )
+        if related and not any(disagree(other, member, language) for member in group):
+            group.append(other)
     return group
 
 
@@ -35,13 +45,25 @@ def backers(
     cited = list(used)
     attributed = is_attributed(text, language)
     for report in reports:
-        if report in cited or overlap(text, report, language) < _CITED_SUPPORT:
+        if report in cited:
+            continue
+        if overlap(text, report, language) < _CITED_SUPPORT and not has_gist(
+            report, used[0], language
+        ):
             continue
         # What a report gives as someone's word, it does not vouch for itself.
         vouches = attributed or not is_attributed(report, language)
         if vouches and not any(disagree(report, each, language) for each in cited):
             cited.append(report)
     return tuple(cited)
+
+
+def has_gist(report: str, sentence: str, language: str) -> bool:
+    """Whether the report has the words of the sentence that no cut can take from it."""
+    cuts = cuts_of(sentence, language)
+    gist = content_of([*compress(cuts.tokens, cuts.unavoidable)], language)
+    shared = gist & content_of(tokenize(report, language), language)
+    return len(shared) >= max(_FEWEST_SHARED, _GIST_SHARE * len(gist))
 
 
 def most_central(sentences: Sequence[str], language: str) -> list[str]:
@@ -62,11 +84,7 @@ def safest(sentences: Sequence[str], language: str) -> list[str]:
 
 def _risk(text: str, sentences: Sequence[str], language: str) -> tuple[int, bool]:
     """How many reports of the same fact contradict it, and whether any is more cautious."""
-    alike = [
-        other
-        for other in sentences
-        if other != text and overlap(text, other, language) >= _SAME_FACT
-    ]
+    alike = [each for each in sentences if each != text and _same_fact(text, each, language)]
     against = [other for other in alike if disagree(text, other, language)]
     hedged = any(is_qualified(other, language) for other in against)
     sourced = any(is_attributed(other, language) for other in alike)
@@ -74,6 +92,11 @@ def _risk(text: str, sentences: Sequence[str], language: str) -> tuple[int, bool
         sourced and not is_attributed(text, language)
     )
     return len(against), is_bolder
+
+
+def _same_fact(first: str, second: str, language: str) -> bool:
+    shares = overlap(first, second, language), overlap(second, first, language)
+    return harmonic_mean(shares) >= _SAME_FACT
 
 
 def find_repeats(sentences: Sequence[Sentence], language: str) -> dict[int, list[int]]:
@@ -86,13 +109,13 @@ def find_repeats(sentences: Sequence[Sentence], language: str) -> dict[int, list
         stems = dict.fromkeys(content_stems(sentence.text, language) if short else ())
         shared = Counter(earlier for stem in stems for earlier in holders[stem])
         likeness = {
-            earlier: 2 * count / (len(stems) + sizes[earlier])
+            earlier: count / min(len(stems), sizes[earlier])
             for earlier, count in shared.items()
             if count >= _FEWEST_SHARED
             and sentences[earlier].sources[0].document != sentence.sources[0].document
         }
         closest = max(likeness, key=likeness.__getitem__, default=None)
-        if closest is not None and likeness[closest] >= _SAME_FACT:
+        if closest is not None and likeness[closest] >= _RELATED:
             repeats[closest].append(index)
             continue
         repeats[index], sizes[index] = [], len(stems)

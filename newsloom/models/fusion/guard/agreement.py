@@ -44,7 +44,7 @@ class _Claims(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def disagree(first: str, second: str, language: str) -> bool:
-    a, b = _claims(first, language), _claims(second, language)
+    a, b = (_claims(text, language) for text in sorted((first, second)))
     return (
         any(
             ours - theirs and theirs - ours

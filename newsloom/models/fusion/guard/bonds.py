@@ -7,8 +7,8 @@ from typing import NamedTuple
 from newsloom.models.fusion.tokens import Token
 
 _CLOSERS = {
-    "“": "”", "‘": "’", "``": "''", "`": "'", '"': '"', "'": "'", "「": "」", "『": "』", "《": "》",
-    "(": ")", "（": "）", "[": "]", "【": "】",
+    "“": "”", "‘": "’", "``": "''", "`": "'", '"': '"', "'": "'", "「": "」", "『": "』",
+    "《": "》", "(": ")", "（": "）", "[": "]", "【": "】",
 }  # fmt: skip
 MARKS = frozenset([*_CLOSERS, *_CLOSERS.values()])
 BRACKETS = frozenset("(（[【")

@@ -56,11 +56,12 @@ LIGHT_ADVERBS = _words(
 # After "the", these tell one thing from its fellows.
 RANKING_ADJECTIVES = _words("major key leading senior young big special female male")
 LIGHT_ADJECTIVES = RANKING_ADJECTIVES | _words(
-    """new local annual upcoming popular longtime massive fresh elderly deadly giant innovative ongoing prestigious famous powerful veteran whopping
-    prominent infamous historic crucial controversial huge renowned legendary iconic beloved
-    dramatic stunning spectacular tragic brief lengthy ambitious comprehensive well-known
-    high-profile angry bitter fierce violent brutal devastating remote busy tiny vast beautiful
-    exciting important notorious troubled embattled struggling respected acclaimed"""
+    """new local annual upcoming popular longtime massive fresh elderly deadly giant innovative
+    ongoing prestigious famous powerful veteran whopping prominent infamous historic crucial
+    controversial huge renowned legendary iconic beloved dramatic stunning spectacular tragic brief
+    lengthy ambitious comprehensive well-known high-profile angry bitter fierce violent brutal
+    devastating remote busy tiny vast beautiful exciting important notorious troubled embattled
+    struggling respected acclaimed"""
 )
 PLACE_PREPOSITIONS = _words("in on at near during outside inside across throughout around along")
 BACKGROUND_PREPOSITIONS = _words("after following amid despite due because including thanks")
@@ -76,8 +77,8 @@ OFFICES = _words(
     """president minister secretary chancellor premier governor gov. senator sen. rep. mayor chief
     chairman chairwoman director ceo officer executive judge justice general gen. col. lt. sgt.
     capt. dr. dr prof. professor coach manager leader speaker commissioner ambassador sheriff mp
-    representative congressman congresswoman secretary-general captain prince princess chair founder actor actress
-    singer"""
+    representative congressman congresswoman secretary-general captain prince princess chair founder
+    actor actress singer"""
 )
 # A phrase that has one of these is more than a title: it is a source, or a part of a place.
 NOT_TITLES = _words(
@@ -106,8 +107,9 @@ COMPLETE_VERBS = _stems(
     quit win won lose lost protest testify reopen open close begin began begun start end resume
     continue rise rose risen fall fell fallen drop climb gain surge plunge slip decline jump soar
     tumble rally increase grow grew meet met gather launch land derail overturn capsize reunite
-    respond intervene vote appear play travel visit walk march strike struck burn melt
-    wed graduate compete settle agree rebound recede happen occur expand expire withdraw withdrew fail succeed perform speak spoke clash improve"""
+    respond intervene vote appear play travel visit walk march strike struck burn melt wed graduate
+    compete settle agree rebound recede happen occur expand expire withdraw withdrew fail succeed
+    perform speak spoke clash improve"""
 )
 INCOMPLETE_PASSIVES = _stems(
     """base locate situate set aim known link relate connect associate compare accuse charge expect
@@ -117,10 +119,11 @@ INCOMPLETE_PASSIVES = _stems(
     kept caught turn blame credit born held tie attribute limit restrict reduce subject affect"""
 )
 TWO_COMPLEMENTS = _stems(
-    """separate remove free protect save label hail accuse charge link compare describe regard treat turn provide replace bring
-    brought take took taken name appoint elect blame credit mistake base devote attribute owe send
-    sent keep kept leave left set throw threw lead led get got push hand subject expose confuse
-    change convert transform move shift trade swap exchange pay paid give gave identify see saw"""
+    """separate remove free protect save label hail accuse charge link compare describe regard treat
+    turn provide replace bring brought take took taken name appoint elect blame credit mistake base
+    devote attribute owe send sent keep kept leave left set throw threw lead led get got push hand
+    subject expose confuse change convert transform move shift trade swap exchange pay paid give
+    gave identify see saw"""
 )
 NEEDS_PLACE = _stems("put place keep kept leave left set lay laid land plunge")
 TAKES_INFINITIVE = _stems(

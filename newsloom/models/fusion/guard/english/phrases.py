@@ -257,7 +257,9 @@ def _conjunct(tree: Tree, word: int) -> Force | None:
     """Lee resigned [and left town]. What follows "but" may undo what came before, and stays."""
     verb = tree.heads[word]
     earlier = [n for n in tree.children[verb] if n < word]
-    if not (earlier and tree.keys[earlier[-1]] == "and" and tree.is_verb(verb) and verb < word):
+    if not (earlier and tree.keys[earlier[-1]] == "and" and verb < word):
+        return None
+    if not (tree.is_verb(verb) and tree.is_verb(word)):
         return None
     if tree.roles[verb] == "conj" and not tree.has(tree.heads[verb], "cc"):
         return None  # The last of a list holds its only "and".
@@ -291,7 +293,7 @@ def _is_day(tree: Tree, word: int) -> bool:
 
 
 def _is_one_of_many(tree: Tree, noun: int) -> bool:
-    """ "A man from Leeds was held" makes "a man was held" true. "A man who lies is held" does not."""
+    """If "a man from Leeds was held", then a man was. Not so if "a man who lies is held"."""
     if tree.keys_of(noun, "det").isdisjoint(("a", "an")):
         counted = tree.keys_of(noun, "nummod") & lexicon.SMALL_NUMBERS
         if not counted or sum(map(tree.is_number, tree.words)) > 1:
