@@ -99,12 +99,13 @@ def claim(connection: Connection, feed: str) -> Poll | None:
         )
         .values(lease_token=token, lease_until=moment + LEASE)
         .returning(
-            *(FeedRow.request_url, FeedRow.host, FeedRow.title, FeedRow.timezone, FeedRow.every),
+            FeedRow.request_url.label("url"),
+            *(FeedRow.host, FeedRow.title, FeedRow.timezone, FeedRow.every),
             *(FeedRow.full_text, FeedRow.due, FeedRow.etag, FeedRow.modified),
             *(FeedRow.succeeded, FeedRow.failures),
         )
     ).first()
-    return Poll(feed, token, moment, *row) if row else None
+    return Poll(feed, token, moment, **row._asdict()) if row else None
 
 
 def is_waiting(connection: Connection, feed: str) -> bool:

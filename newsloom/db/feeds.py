@@ -112,7 +112,7 @@ def _named(feed: str) -> Any:
     return or_(FeedRow.id.in_([feed, _id_for(feed)]), FeedRow.url == feed)
 
 
-def _to_feed(row: Row[Any], moment: datetime) -> Feed:
+def _to_feed(row: Row[*tuple[Any, ...]], moment: datetime) -> Feed:
     paused = row.until is not None and row.until > moment
     state, error = FeedState.OK if row.polled else FeedState.NEW, row.error
     if row.due is None:

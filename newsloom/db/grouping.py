@@ -67,7 +67,7 @@ def placements(connection: Connection, stories: Iterable[str]) -> list[tuple[Pla
         *(ArticleRow.title, ArticleRow.published, ArticleRow.url),
     ).join(ArticleRow, ArticleRow.revision == PlacementRow.revision)
     return [
-        (Placement(*row[:5]), Byline(*row[5:]))
+        (Placement(*row[:5]), Byline(row.title, row.published, row.url))
         for batch in batches(stories)
         for row in connection.execute(query.where(PlacementRow.story_id.in_(batch)))
     ]

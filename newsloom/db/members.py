@@ -86,8 +86,8 @@ def current(connection: Connection, stories: Sequence[str]) -> list[Membership]:
     query = select(StoryRow.id, StoryRow.sources, StoryRow.version, MemberRow.revision)
     query = query.join(MemberRow, MemberRow.story_id == StoryRow.id).order_by(StoryRow.id)
     for batch in batches(stories):
-        for *story, revision in connection.execute(query.where(StoryRow.id.in_(batch))):
-            held[tuple(story)].append(revision)
+        for row in connection.execute(query.where(StoryRow.id.in_(batch))):
+            held[row.id, row.sources, row.version].append(row.revision)
     return [
         Membership(story, tuple(revisions), sources, version)
         for (story, sources, version), revisions in held.items()

@@ -65,7 +65,7 @@ def top(connection: Connection, wanted: Filter, cursor: str | None, limit: int) 
     return page_of(rows, limit, _to_story, lambda row: f"{row.rank}.{row.id}")
 
 
-def _matching(wanted: Filter) -> Select[Any]:
+def _matching(wanted: Filter) -> Select[*tuple[Any, ...]]:
     query = _SELECT.where(StoryRow.articles > 0)
     for word in wanted.words:
         searched = (StoryRow.search_text, StoryRow.headlines)
@@ -82,7 +82,7 @@ def _place(cursor: str) -> tuple[int, str]:
     return number_in(number), story
 
 
-def _to_story(row: Row[Any]) -> Story:
+def _to_story(row: Row[*tuple[Any, ...]]) -> Story:
     summary = codec.decode(Summary, row.content) if row.content else None
     counts = row.articles, row.sources
     return Story(row.id, row.title, row.language, *counts, row.updated, summary, row.published)

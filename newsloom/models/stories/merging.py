@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from newsloom.domain import Item
 from newsloom.models.stories.judge import RIVALS, evidence, is_one_event
 from newsloom.models.stories.profile import Profile, fit_together, is_reprint, link, merge
 
@@ -15,9 +16,9 @@ _MOST_LINKS = 30
 _MOST_LOOKS = 6
 
 
-def best_candidates(postings: Iterable[Sequence[int]]) -> list[int]:
+def best_candidates(postings: Iterable[Sequence[Item]]) -> list[Item]:
     """The stories most worth comparing, given those that hold each key, weightiest key first."""
-    votes: dict[int, float] = defaultdict(float)
+    votes: dict[Item, float] = defaultdict(float)
     for rank, stories in enumerate(postings):
         vote = 1 / ((rank + 8) * (len(stories) + 8))
         for story in stories:
