@@ -17,6 +17,8 @@ from newsloom.models.text.sentences import sentence_texts
 from newsloom.models.text.words import content_stems
 
 Row = dict[str, Any]
+# The last articles of summaries/cnn are the source of the development ratings.
+RESERVED_CNN = 60
 _OPENING_CHARS = {"en": 200, "zh": 80}
 
 
@@ -55,7 +57,7 @@ def within_default_length(sentences: list[str]) -> list[str]:
 
 
 def summary_pairs(data: Path) -> list[Row]:
-    """Nobody rated these. A written summary is taken to read better than its facts cut and pasted."""
+    """Unrated: a written summary is taken to read better than its facts cut and pasted."""
     return [
         {
             "id": f"{story['id']}:pair{number}",
@@ -70,25 +72,26 @@ def summary_pairs(data: Path) -> list[Row]:
 
 def english(data: Path) -> list[Row]:
     politics = [row for row in read_rows(data, "headlines/en") if opens_with_its_news(row, "en")]
+    cnn = documents(data, "summaries/cnn")[:-RESERVED_CNN]
     # Xinhua is left out, to be tested on.
     wire = [row for row in documents(data, "summaries/duc2006") if row["id"][:3] in ("APW", "NYT")]
     written = [
         {"id": f"{story['id']}:summary{number}", "text": summary}
-        for name in ("cnn", "duc2006", "multiling")
+        for name in ("duc2006", "multiling")
         for story in read_rows(data, f"summaries/{name}")
         for number, summary in enumerate(story["references"])
     ]
-    return sample(politics, 3_500) + documents(data, "summaries/cnn") + wire + written + summary_pairs(data)
+    return sample(politics, 1_700) + cnn + wire + written + summary_pairs(data)
 
 
 def chinese(data: Path) -> list[Row]:
     rows = read_rows(data, "headlines/zh")
     chosen = []
     # Sohu is left out, to be tested on.
-    for outlet, size in (("chinanews", 2_000), ("xwlb", 300), ("finna", 400)):
+    for outlet, size in (("chinanews", 1_000), ("xwlb", 100), ("finna", 200)):
         own = sample([row for row in rows if row["id"].startswith(outlet)], 2 * size)
         chosen += [row for row in own if opens_with_its_news(row, "zh")][:size]
-    return chosen + documents(data, "summaries/zh_model_written")[:900]
+    return chosen + documents(data, "summaries/zh_model_written")[:700]
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,8 @@ OPENING_SENTENCES = 8
 _OPENING_CHARS = 5_000
 # Above this cosine, a sentence from another article is a reprint and not an intruder.
 _REPRINT = 0.85
+# How often an opening is used whole. Otherwise it is cut, since most summaries are short.
+_WHOLE = 0.3
 
 Order = list[int]
 
@@ -30,19 +33,32 @@ class Passage:
     further: list[str]
 
 
+class Spares(NamedTuple):
+    """Where in an example's pool the sentences are that faults are made from."""
+
+    # The pool up to here comes from the text's own article, in its order.
+    intruder: int
+    # A sentence of the sound text, then its `copy` and its first part.
+    original: int
+    copy: int
+    head: int
+    # The last part of the sentence after `original`, and `head` joined to it.
+    tail: int
+    splice: int
+
+
 @dataclass(frozen=True)
 class Example:
     """The features of a pool of `size` sentences, whose first `length` are the sound text.
 
-    The pool goes on with the worse text of a `rated` pair, or else with what faults are made from:
-    sentences from further on, an intruder, then a copy and a half copy of sentence `repeated`.
+    The pool goes on with the worse text of a `rated` pair, or with `spares`.
     """
 
     features: Features
     length: int
     size: int
     rated: bool
-    repeated: int
+    spares: Spares | None
 
 
 def passage_in(record: Record, language: str) -> Passage:
@@ -59,7 +75,7 @@ def passage_in(record: Record, language: str) -> Passage:
 def make_examples(
     passages: Sequence[Passage], describer: Describer, encoder: Encoder, *, faults: bool
 ) -> list[Example]:
-    """Each passage's intruder is the sentence most like it in the other `passages`."""
+    """Intruders come from the other `passages`: the sentence most alike, or an unrelated one."""
     known: dict[str, dict[str, str]] = {}
     texts = [sentence for passage in passages for sentence in passage.sentences]
     owners = np.repeat(range(len(passages)), [len(passage.sentences) for passage in passages])
@@ -67,39 +83,45 @@ def make_examples(
     examples = []
     for index, passage in enumerate(passages):
         own = passage.sentences
-        pool = own + passage.worse
-        repeated = len(own[0]) % max(len(own) - 1, 1)
+        pool, spares = own + passage.worse, None
         if faults and not passage.worse:
             likeness = vectors @ vectors[owners == index].T
-            intruder = np.where(likeness.max(axis=1) < _REPRINT, likeness.mean(axis=1), -1).argmax()
-            half_copy = _splice(own[repeated], own[repeated + 1])
-            pool += [*passage.further, texts[intruder], own[repeated], half_copy]
+            others = np.argsort(
+                np.where(likeness.max(axis=1) < _REPRINT, -likeness.mean(axis=1), 1)
+            )
+            # Chosen by the text and not by a seed, so that every run encodes the same sentences.
+            intruder = others[len(others) // 2 * (len(own[1]) % 2)]
+            original = len(own[0]) % min(len(own) - 1, 4)
+            pool += passage.further
+            spares = Spares(len(pool), original, *range(len(pool) + 1, len(pool) + 5))
+            pool += [texts[intruder], own[original], *_pieces(own[original], own[original + 1])]
         features = describer.describe(describer.read(pool), encoder.encode(pool, known))
-        examples.append(Example(features, len(own), len(pool), bool(passage.worse), repeated))
+        examples.append(Example(features, len(own), len(pool), bool(passage.worse), spares))
     return examples
 
 
 def draw_orders(example: Example, count: int, rng: np.random.Generator) -> list[Order]:
     """The sound order, then `count` worse ones."""
-    whole = list(range(example.length))
+    whole, spares = list(range(example.length)), example.spares
     if example.rated:
         return [whole] + [list(range(example.length, example.size))] * count
-    if example.size == example.length:
+    if spares is None:
         return [whole] + [shuffled(whole, rng) for _ in range(count)]
     # Openings of every length are sound, and teach the score to treat lengths alike.
-    sound = whole if rng.random() < 0.5 else whole[: rng.integers(1, example.length + 1)]
+    sound = whole if rng.random() < _WHOLE else whole[: rng.integers(1, example.length + 1)]
     if len(sound) == 1:
         return [sound] + [[int(other)] for other in rng.integers(1, example.length, count)]
-    kinds = rng.choice(len(_DAMAGE), count, p=list(_DAMAGE.values()))
-    return [sound] + [list(_DAMAGE)[kind](sound, example, rng) for kind in kinds]
+    kinds = rng.choice(len(FAULTS), count, p=list(FAULTS.values()))
+    return [sound] + [list(FAULTS)[kind](sound, spares, rng) for kind in kinds]
 
 
-def _splice(sentence: str, other: str) -> str:
-    """The start of one sentence and the end of another, as a careless fusion would write."""
-    start, end = sentence[: len(sentence) * 3 // 5], other[len(other) * 3 // 5 :]
-    if " " in start and " " in end:
-        return f"{start.rsplit(' ', 1)[0]} {end.split(' ', 1)[1]}"
-    return start + end
+def _pieces(sentence: str, other: str) -> tuple[str, str, str]:
+    """What careless shortening writes: the start of one sentence, the end of another, and both."""
+    start, end = sentence[: len(sentence) * 3 // 5], other[len(other) * 2 // 5 :]
+    spaced = " " in start and " " in end
+    if spaced:
+        start, end = start.rsplit(" ", 1)[0], end.split(" ", 1)[1]
+    return start.rstrip(",，") + ("." if spaced else "。"), end, start + " " * spaced + end
 
 
 def shuffled(sound: Order, rng: np.random.Generator) -> Order:
@@ -107,47 +129,63 @@ def shuffled(sound: Order, rng: np.random.Generator) -> Order:
     return order if order != sound else order[::-1]
 
 
-def _one_moved(sound: Order, example: Example, rng: np.random.Generator) -> Order:
+def _shuffle(sound: Order, spares: Spares, rng: np.random.Generator) -> Order:
+    return shuffled(sound, rng)
+
+
+def _move(sound: Order, spares: Spares, rng: np.random.Generator) -> Order:
     order = sound.copy()
     source, target = rng.permutation(len(sound))[:2]
     order.insert(target, order.pop(source))
     return order
 
 
-def _without_lead(sound: Order, example: Example, rng: np.random.Generator) -> Order:
+def _lost_lead(sound: Order, spares: Spares, rng: np.random.Generator) -> Order:
     """What the rest refers to is never introduced."""
     return list(range(1, len(sound) + 1))
 
 
-def _extracted(sound: Order, example: Example, rng: np.random.Generator) -> Order:
-    """Sentences of the article with gaps between them, so that some lose their antecedents."""
-    available = example.size - 3
-    if available == len(sound):
-        return _intruded(sound, example, rng)
-    order = sorted(rng.permutation(available)[: len(sound)].tolist())
-    return order if order != sound else [*sound[:-2], sound[-1], available - 1]
+def _gaps(sound: Order, spares: Spares, rng: np.random.Generator) -> Order:
+    """The article's sentences with some left out, so that others lose their antecedents."""
+    if spares.intruder == len(sound):
+        return _intruder(sound, spares, rng)
+    lead = [0] * int(rng.integers(2))
+    rest = rng.permutation(range(len(lead), spares.intruder))[: len(sound) - len(lead)]
+    order = lead + sorted(rest.tolist())
+    return order if order != sound else [*sound[:-1], spares.intruder - 1]
 
 
-def _intruded(sound: Order, example: Example, rng: np.random.Generator) -> Order:
+def _intruder(sound: Order, spares: Spares, rng: np.random.Generator) -> Order:
     order = sound[:-1]
-    order.insert(rng.integers(1, len(sound)), example.size - 3)
+    order.insert(rng.integers(1, len(sound)), spares.intruder)
     return order
 
 
-def _repeating(sound: Order, example: Example, rng: np.random.Generator) -> Order:
+def _repeat(sound: Order, spares: Spares, rng: np.random.Generator) -> Order:
     order = sound[:-1]
-    if example.repeated not in order:
+    if spares.original not in order:
         return shuffled(sound, rng)
-    order.insert(rng.integers(example.repeated + 1, len(sound)), example.size - rng.integers(1, 3))
+    again = [spares.copy, spares.head, spares.splice][rng.integers(3)]
+    order.insert(rng.integers(spares.original + 1, len(sound)), again)
     return order
 
 
-# Each keeps the length, so that length is never a clue.
-_DAMAGE: dict[Callable[[Order, Example, np.random.Generator], Order], float] = {
-    lambda sound, example, rng: shuffled(sound, rng): 0.45,
-    _one_moved: 0.1,
-    _without_lead: 0.1,
-    _extracted: 0.15,
-    _intruded: 0.1,
-    _repeating: 0.1,
+def _fragment(sound: Order, spares: Spares, rng: np.random.Generator) -> Order:
+    place, piece = [(spares.original, spares.head), (spares.original + 1, spares.tail)][
+        rng.integers(2)
+    ]
+    if place not in sound:
+        return _gaps(sound, spares, rng)
+    return [*sound[:place], piece, *sound[place + 1 :]]
+
+
+# How often each is drawn. Each keeps the length, so that length is never a clue.
+FAULTS: dict[Callable[[Order, Spares, np.random.Generator], Order], float] = {
+    _shuffle: 0.35,
+    _move: 0.1,
+    _lost_lead: 0.1,
+    _gaps: 0.15,
+    _intruder: 0.1,
+    _repeat: 0.1,
+    _fragment: 0.1,
 }

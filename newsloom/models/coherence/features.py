@@ -16,8 +16,8 @@ from newsloom.models.coherence.reading import (
 )
 from newsloom.models.coherence.tokens import Lexicon
 
-# The leading dimensions of the projection, which meet those of the next sentence.
-INTERACTING = 24
+# How many directions of a sentence's vector meet those of the next sentence.
+AXES = 24
 # Two of the columns of "pair".
 OVERLAP, COSINE = 0, len(PARTS) ** 2
 
@@ -43,8 +43,7 @@ class Describer:
         return [read(each, self._lexicon) for each in sentences] if self._lexicon else []
 
     def describe(self, readings: Sequence[Reading], vectors: np.ndarray) -> Features:
-        points = project(vectors, self._arrays)
-        grid = self._grid.transitions(points)
+        grid = self._grid.transitions(project(vectors, self._arrays))
         if not readings:
             return {"grid": grid}
         flags = np.array([reading.flags for reading in readings], dtype=np.float32)
@@ -54,7 +53,7 @@ class Describer:
         return {
             "grid": grid,
             "sentence": np.hstack([flags, 3 * (vectors - self._arrays["mean"])]),
-            "outline": np.hstack([flags, points[:, :INTERACTING] / 3]),
+            "outline": np.hstack([flags, project(vectors, self._arrays, "axes") / 3]),
             "cues": cues,
             "pair": _pairs(readings, vectors),
             **_mentions(readings),

@@ -18,8 +18,10 @@ _LIMIT = 8.0
 _SCALE = 2**14
 
 
-def project(vectors: np.ndarray, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    return ((vectors - arrays["mean"]) @ arrays["projection"]).clip(-_LIMIT, _LIMIT)
+def project(
+    vectors: np.ndarray, arrays: Mapping[str, np.ndarray], onto: str = "projection"
+) -> np.ndarray:
+    return ((vectors - arrays["mean"]) @ arrays[onto]).clip(-_LIMIT, _LIMIT)
 
 
 def nearest_clusters(first: Array, second: Array, centres: Array, xp: ModuleType = np) -> Array:
@@ -42,17 +44,17 @@ class Grid:
     def __init__(self, arrays: Mapping[str, np.ndarray], xp: ModuleType = np, device: str = "cpu"):
         self._xp, self._device = xp, device
         self._centres = self._placed(arrays["centres"].astype(np.float32))
-        self.dimensions = arrays["centres"].shape[-1]
-        shares = arrays["probabilities"].astype(np.float32).reshape(-1, self.dimensions**2)
+        dimensions = arrays["centres"].shape[-1]
+        shares = arrays["probabilities"].astype(np.float32).reshape(-1, dimensions**2)
         # A training point falls in a cluster with that cluster's probability.
         mean = (shares**2).sum(axis=0)
         spread = np.sqrt(np.maximum((shares**3).sum(axis=0) - mean**2, 1e-8))
-        self._standardised = self._placed((shares - mean) / (spread * self.dimensions))
-        self._cells = self._placed(np.arange(self.dimensions**2))
+        self._standardised = self._placed((shares - mean) / (spread * dimensions))
+        self._cells = self._placed(np.arange(dimensions**2))
 
     def transitions(self, points: np.ndarray) -> Array:
         """[a, b, cell]: the standardised transition probability, were b to follow a."""
-        placed = self._placed(points[:, : self.dimensions])
+        placed = self._placed(points)
         clusters = nearest_clusters(placed[:, None], placed[None], self._centres, self._xp)
         return self._standardised[clusters.reshape(len(points), len(points), -1), self._cells]
 

@@ -1,67 +1,104 @@
 """What a summary's sources say about its order. It steers the search, and is not in the score."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 
-from newsloom.domain import Article, Sentence
+from newsloom.domain import Article, Draft, Sentence
 from newsloom.models.coherence.reading import Reading
 from newsloom.models.coherence.scoring import Tables
+from newsloom.models.extraction.standalone import Standing, standing
+from newsloom.models.text.draft import in_reading_order
+from newsloom.models.text.words import content_stems
 
 # In units of the SVM's score.
-_SAME_ARTICLE = 2.0
+_SAME_ARTICLE = 1.0
 _NEIGHBOURS = 1.5
 _EARLIER_DAY = 0.3
-_DEPTH = 0.5
-_UNINTRODUCED = 3.0
-# Characters between two sentences that were neighbours, and in a typical lead.
-_GAP = 8
-_LEAD = 200
+_DEPTH = 1.5
+_PYRAMID = 1.0
+_SUBTOPIC = 4.0
+_MAIN_EVENT = 8.0
+_UNINTRODUCED = 8.0
+_FORBIDDEN = 1_000.0
+# Characters, at most, between two sentences that were neighbours.
+_GAP = 200
+_LEAD_CHARS = {"en": 250, "zh": 80}
+_MOST_LEADS = 12
 _SECONDS_A_DAY = 86_400
 
 
-@dataclass(frozen=True)
-class Origins:
-    """For each sentence: its article, where it starts and ends there, and the day or NaN."""
+class Sources:
+    """Where the sentences of a draft come from. They are named by their index in the draft."""
 
-    article: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
-    day: np.ndarray
+    def __init__(self, draft: Draft, articles: Sequence[Article]) -> None:
+        self._sentences = draft.sentences
+        self._articles = {article.id: article for article in articles}
+        self._lead_chars = _LEAD_CHARS[draft.language]
+        sample = in_reading_order(articles)[:: 1 + (len(articles) - 1) // _MOST_LEADS]
+        openings = [f"{a.title[: self._lead_chars]} {a.text[: self._lead_chars]}" for a in sample]
+        self._in_leads = Counter(
+            stem for opening in openings for stem in set(content_stems(opening, draft.language))
+        )
+        self.dependent = {
+            index
+            for index, sentence in enumerate(draft.sentences)
+            if standing(sentence.text, draft.language) is Standing.DEPENDENT
+        }
 
-    @classmethod
-    def of(cls, sentences: Sequence[Sentence], articles: Sequence[Article]) -> Self:
-        days = {a.id: a.published.timestamp() // _SECONDS_A_DAY for a in articles if a.published}
+    def guide(
+        self, tables: Tables, block: list[int], readings: Sequence[Reading], vectors: np.ndarray
+    ) -> Tables:
+        """Open with the main event, go from news to detail, and keep each subtopic together.
+
+        Each article's own order counts too, and between articles, the earlier day.
+        """
+        sentences = [self._sentences[index] for index in block]
         spans = [sentence.sources[0] for sentence in sentences]
-        return cls(
-            np.array([span.document for span in spans]),
-            np.array([span.start for span in spans]),
-            np.array([span.end for span in spans]),
-            np.array([days.get(span.document, np.nan) for span in spans]),
+        article = np.array([span.document for span in spans])
+        start = np.array([span.start for span in spans])
+        published = [self._articles[span.document].published for span in spans]
+        day = np.array([p.timestamp() // _SECONDS_A_DAY if p else np.nan for p in published])
+        later = np.where(
+            article[:, None] == article,
+            _SAME_ARTICLE * (start > start[:, None]),
+            _EARLIER_DAY * np.nan_to_num(np.sign(day - day[:, None])),
         )
 
-    def __getitem__(self, chosen: list[int]) -> Self:
-        return type(self)(*(each[chosen] for each in vars(self).values()))
+        # "He said" after any other sentence than its own would put words in another's mouth.
+        neighbours = np.array([[self._neighbours(a, b) for b in sentences] for a in sentences])
+        dependent = np.array([index in self.dependent for index in block])
+        bound = neighbours & dependent
+        parted = (bound.any(axis=0) | bound.any(axis=1)[:, None]) & ~bound
 
+        news = np.array([self._news(reading) for reading in readings])
+        news = _MAIN_EVENT * news / max(news.max(), 1e-9)
+        news -= _DEPTH * np.log1p(4 * start / self._lead_chars)
+        later += _PYRAMID * np.tanh((news[:, None] - news) / 2)
+        adjacent = _NEIGHBOURS * neighbours + _SUBTOPIC * vectors @ vectors.T
+        opens = news - _FORBIDDEN * dependent
+        return replace(
+            tables,
+            later=tables.later + later,
+            adjacent=tables.adjacent + adjacent - _FORBIDDEN * parted,
+            opening=tables.opening + opens[:, None] / len(block) ** 0.5,
+        )
 
-def follow_sources(tables: Tables, origins: Origins) -> Tables:
-    """Favour each article's own order, earlier days first, and a lead to open with."""
-    same = origins.article[:, None] == origins.article
-    gap = origins.start - origins.end[:, None]
-    later = np.where(
-        same,
-        _SAME_ARTICLE * (origins.start > origins.start[:, None]),
-        _EARLIER_DAY * np.nan_to_num(np.sign(origins.day - origins.day[:, None])),
-    )
-    depth = np.log1p(origins.start / _LEAD)
-    return replace(
-        tables,
-        later=tables.later + later,
-        adjacent=tables.adjacent + _NEIGHBOURS * (same & (gap >= 0) & (gap <= _GAP)),
-        opening=tables.opening - _DEPTH * depth[:, None],
-    )
+    def _neighbours(self, first: Sentence, second: Sentence) -> bool:
+        return any(
+            a.document == b.document
+            and 0 <= b.start - a.end <= _GAP
+            and not any(map(str.isalnum, self._articles[a.document].text[a.end : b.start]))
+            for a in first.sources
+            for b in second.sources
+        )
+
+    def _news(self, reading: Reading) -> float:
+        """How much a sentence tells of what the headlines and leads agree on."""
+        told = sum(self._in_leads[word] for word in reading.words)
+        return told / (len(reading.words) + 10)
 
 
 def introduce_names(tables: Tables, readings: Sequence[Reading]) -> Tables:

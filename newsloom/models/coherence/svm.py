@@ -14,8 +14,10 @@ BATCH = 16
 _RIVALS = 12
 # Texts of other stories are rivals too, which puts all texts on one scale.
 _ACROSS_STORIES = 0.5
-# There are many hashed features to a sentence, and most are too rare to be trusted far.
-_RATES = {"w_cues": 0.3, "w_traits": 0.3, "w_outline": 0.3}
+# A rated pair says more about readers than a text against its own damaged copies does.
+_RATED_WEIGHT = 4.0
+# Many of these weights meet in every sentence, so each takes smaller steps.
+_RATES = {"w_cues": 0.5, "w_outline": 0.3}
 _DAMPING = 0.01
 _BY_PAIR = ("grid", "pair")
 
@@ -46,7 +48,8 @@ class RankSvm:
     def learn(self, examples: Sequence[Example], rate: float, rng: np.random.Generator) -> None:
         margins = self._margins(examples, rng)
         sound, damaged = margins[:, 0], margins[:, 1:]
-        loss = (1 - sound[:, None] + damaged).relu().mean()
+        worth = margins.new_tensor([_RATED_WEIGHT if each.rated else 1.0 for each in examples])
+        loss = (1 - sound[:, None] + damaged).relu().mean(1) @ worth / worth.sum()
         # The better text of a rated pair need not be a good one.
         unrated = [index for index, example in enumerate(examples) if not example.rated]
         if unrated and self._method != "grid":
@@ -74,23 +77,26 @@ class RankSvm:
         size = max(example.size for example in examples)
         orders = [to_places(draw_orders(example, _RIVALS, rng), size) for example in examples]
         places = self._tensor(np.stack(orders))
-        tables = tabulate(self._padded(examples, size), self._weights, torch)
+        # The grid has thousands of cells, so they are weighed and summed before any padding.
+        cells = self._weights["w_grid"][:, None]
+        narrow = [e.features | {"grid": self._tensor(e.features["grid"]) @ cells} for e in examples]
+        weights = self._weights | {"w_grid": cells.new_ones(1)}
+        tables = tabulate(self._padded(narrow, size), weights, torch)
         return margin(steps(tables, places, torch).sum(-1), (places >= 0).sum(-1), self._method)
 
-    def _padded(self, examples: Sequence[Example], size: int) -> Features:
+    def _padded(self, examples: Sequence[Features], size: int) -> Features:
         batch = {}
-        for name, first in examples[0].features.items():
+        for name, first in examples[0].items():
             axes = 2 if name in _BY_PAIR else 1
             padded = first.new_zeros(len(examples), *[size] * axes, *first.shape[axes:])
-            for row, example in zip(padded, examples, strict=True):
-                row[(slice(example.size),) * axes] = example.features[name]
+            for row, features in enumerate(examples):
+                padded[row, *[slice(len(features[name]))] * axes] = features[name]
             batch[name] = self._tensor(padded)
         return batch
 
     def _tensor(self, array: np.ndarray | torch.Tensor) -> torch.Tensor:
-        tensor = torch.asarray(
-            array, device=self._device, copy=isinstance(array, np.ndarray) or None
-        )
+        tensor = array if isinstance(array, torch.Tensor) else torch.tensor(array)
+        tensor = tensor.to(self._device)
         return tensor.float() if tensor.is_floating_point() else tensor
 
 

@@ -20,7 +20,7 @@ from newsloom.models.coherence.examples import (
     make_examples,
     passage_in,
 )
-from newsloom.models.coherence.features import INTERACTING, Describer
+from newsloom.models.coherence.features import Describer
 from newsloom.models.coherence.grid import MOST_CLUSTERS
 from newsloom.models.coherence.grid_training import fit_grid, fit_projection
 from newsloom.models.coherence.ranker import Ranker
@@ -55,8 +55,8 @@ class Settings(BaseModel):
 
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "ranker": {"dimensions": 8, "clusters": 10, "epochs": 6, "rate": 0.1, "penalty": 0.001},
-    "grid": {"dimensions": 50, "clusters": 20, "epochs": 6, "rate": 1.0, "penalty": 0.0001},
+    "ranker": {"dimensions": 8, "clusters": 10, "epochs": 6, "rate": 0.1, "penalty": 0.0005},
+    "grid": {"dimensions": 50, "clusters": 20, "epochs": 3, "rate": 1.0, "penalty": 0.0001},
 }
 
 
@@ -145,15 +145,13 @@ class _Training:
         for index, passage in enumerate(self._passages(0, _GRID_SAMPLE)):
             run.report(0.05 * index / _GRID_SAMPLE, "encoding sentences")
             texts.append(self._encoder.encode(passage.sentences))
-        if settings.dimensions > self._encoder.dimensions:
-            raise InputError(f"dimensions must be at most the encoder's {self._encoder.dimensions}")
-        projection = fit_projection(texts, max(settings.dimensions, INTERACTING))
+        rng = np.random.default_rng(run.seed)
+        projection = fit_projection(texts, settings.dimensions, rng)
         grid = fit_grid(
             texts,
             projection,
-            dimensions=settings.dimensions,
             clusters=settings.clusters,
-            rng=np.random.default_rng(run.seed),
+            rng=rng,
             device=run.runtime.device,
             report=lambda share: run.report(0.05 + 0.05 * share, "clustering transitions"),
         )

@@ -1,0 +1,76 @@
+"""The dimension grid paper's two experiments and its sweep of k, beside the default ranker."""
+
+import sys
+from collections.abc import Sequence
+from functools import cache
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from benchmarks.common import IMAGES, make_runtime, parser, print_table, read_rows
+from newsloom.domain import Kind, Record
+from newsloom.models.coherence.evaluation import evaluate
+from newsloom.models.coherence.training import fit
+from newsloom.models.encoding import Encoder
+from newsloom.models.pipeline import FixedRegistry, Pipeline
+from newsloom.models.runtime import Runtime
+from newsloom.models.training import TrainingRun
+
+SWEEP = (5, 10, 15, 20, 25, 30)
+# Each corpus's name, and the k that the paper chose for it.
+CORPORA = {
+    "accidents": ("Accidents", 20),
+    "earthquakes": ("Earthquakes", 20),
+    "duc2003_pairs": ("DUC 2003 pairs", 15),
+}
+
+
+class RememberingEncoder(Encoder):
+    """Every fit of the sweep reads the same sentences."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.name, self.dimensions = encoder.name, encoder.dimensions
+        self._vector = cache(lambda text: encoder.encode([text])[0])
+
+    def _embed(self, texts: list[str]) -> np.ndarray:
+        return np.stack([self._vector(text) for text in texts])
+
+
+def accuracy(records: Sequence[Record], runtime: Runtime, method: str, **settings) -> float:
+    """Fit on the whole training half, and score on the test half."""
+    run = TrainingRun(Kind.COHERENCE, method, "en", runtime, settings=settings)
+    artifact = fit([record for record in records if record["split"] == "train"], run)
+    return evaluate(records, Pipeline(runtime, FixedRegistry(artifact)), method)[0]["value"]
+
+
+def plot(sweeps: dict[str, dict[int, float]], rankers: dict[str, float]) -> None:
+    figure, panels = plt.subplots(1, len(sweeps), figsize=(10, 3), layout="constrained")
+    for panel, (name, sweep) in zip(panels, sweeps.items(), strict=True):
+        panel.plot(list(sweep), list(sweep.values()), marker="o", label="grid")
+        panel.axhline(rankers[name], color="tab:orange", linestyle="--", label="ranker")
+        panel.set(title=name, xlabel="clusters (k)", xticks=SWEEP)
+    panels[0].set_ylabel("accuracy on the test half")
+    panels[0].legend()
+    IMAGES.mkdir(exist_ok=True)
+    figure.savefig(IMAGES / "coherence-sweep.png", dpi=100)
+
+
+def main() -> None:
+    data = parser(__doc__).parse_args().data
+    runtime = make_runtime()
+    encoder = RememberingEncoder(runtime.encoder(runtime.english_encoder))
+    runtime.encoder = lambda name: encoder
+    sweeps, rows = {}, []
+    for corpus, (name, k) in CORPORA.items():
+        records = read_rows(data, f"coherence/{corpus}")
+        sweeps[name] = {each: accuracy(records, runtime, "grid", clusters=each) for each in SWEEP}
+        row = {"corpus": name, "grid": sweeps[name][k]}
+        rows.append(row | {"ranker": accuracy(records, runtime, "ranker")})
+        print(f"{rows[-1]} {sweeps[name]}", file=sys.stderr)
+    print_table(rows)
+    print_table({"corpus": n} | {f"k={k}": v for k, v in s.items()} for n, s in sweeps.items())
+    plot(sweeps, {row["corpus"]: row["ranker"] for row in rows})
+
+
+if __name__ == "__main__":
+    main()
