@@ -95,6 +95,13 @@ def test_a_report_does_not_vouch_for_what_it_only_attributes():
     assert backers(sourced, [sourced], [flat, sourced], "en") == (sourced, flat)
 
 
+def test_shared_names_do_not_make_a_report_a_source():
+    ours = "The Orrin Climate Change Conference is nearing its end."
+    other = "A deal was signed at the Orrin Climate Change Conference."
+
+    assert backers(ours, [ours], [other], "en") == (ours,)
+
+
 def test_a_repeat_is_found_only_in_another_article():
     texts = [
         ("a", "A ferry ran aground near Skarn Point."),

@@ -41,6 +41,8 @@ UNFAITHFUL = {
         Malaria kills 9,000 children [annually].
         The storm killed 3 [people and injured 40] people.
         Tolvane spent $5 million [on lawyers].
+        The town is [75 percent] Catholic.
+        300多位政要[、学者、企业家]等出席会议。
         事故造成[至少]12人受伤。
         事故造成3人[死亡，12人]受伤。
         [上半年，]公司营收达到50亿元。
@@ -77,6 +79,8 @@ UNFAITHFUL = {
         Lee [allegedly] stole the funds.
         Lee [reportedly] left the country.
         The drug [may] cause cancer.
+        Lee was elected mayor[, in a dream that he described].
+        Lee took bribes[, in a case that has yet to be proven].
         The ferry [almost] sank.
         The line was [temporarily] closed.
         Tolvane [plans to] cut 400 jobs.
@@ -111,6 +115,7 @@ UNFAITHFUL = {
         The deal will close[, provided that regulators agree].
         The road is closed [until Friday].
         Lee will resign [when the inquiry ends].
+        The governor will sign the bill [after the Senate approves it].
         Lee will stay [as long as the board wants].
         [Should the vote fail,] Lee will resign.
         All shops will close[, except pharmacies].
@@ -128,6 +133,7 @@ UNFAITHFUL = {
         Lee[, prosecutors say,] hid the money.
         The town has fallen[, said the mayor].
         The town has fallen[, the mayor told reporters].
+        LEE STARTED THE FIRE[, POLICE SAID].
         [Critics claim] the law is unfair.
         [In his view,] the law is unfair.
         Tolvane will be sold, the paper reported[, citing rumours].
@@ -175,6 +181,10 @@ UNFAITHFUL = {
         [After Lee fell,] he resigned.
         Lee visited the plant [in Calder], which has a castle.
         The mayor [resigned].
+        The service measured the quake [as 6.6].
+        Sailors were inspecting, under a court order[, a ship from Orrin].
+        港务局党委委员[、副总经理罗启帆]等出席活动。
+        少先队员代表排着整齐的队列[，向纪念碑献花]。
         由于连日暴雨导致山体滑坡[，公路已经封闭]。
         为了提高港口的运输效率[，公司购买了新的起重机]。
         罗启帆[在博览会]开幕式上致辞。

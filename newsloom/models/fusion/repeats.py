@@ -7,9 +7,10 @@ from statistics import harmonic_mean
 
 from newsloom.domain import Sentence
 from newsloom.models.fusion.guard.agreement import disagree, is_attributed, is_qualified, overlap
+from newsloom.models.fusion.guard.contrasts import SAYING
 from newsloom.models.fusion.guard.cuts import cuts_of
 from newsloom.models.fusion.layout import MOST_REPORTS
-from newsloom.models.fusion.tokens import content_of, tokenize
+from newsloom.models.fusion.tokens import Token, content_of, tokenize
 from newsloom.models.text.words import content_stems
 
 # The Dice coefficient of content words from which two sentences report one fact.
@@ -18,6 +19,7 @@ _FEWEST_SHARED = 3
 # A report is cited when it has this share of the output's content words, or of its gist.
 _CITED_SUPPORT = 0.6
 _GIST_SHARE = 0.75
+_NAMES_AND_NUMBERS = ("title", "upper", "mixed", "number", "nr", "ns", "nt", "m")
 # Of the shorter sentence's content words, the share from which two are worth comparing.
 _RELATED = 0.4
 # A word leads back to this many earlier sentences at most, which keeps the work linear.
@@ -30,9 +32,7 @@ def agreeing(main: str, others: Iterable[str], language: str) -> list[str]:
     group = [main]
     for other in others:
         has_room = len(group) < MOST_REPORTS and other not in group
-        related = has_room and (
-            has_gist(other, main, language) or _same_fact(other, main, language)
-        )
+        related = has_room and bears_out(other, main, language)
         if related and not any(disagree(other, member, language) for member in group):
             group.append(other)
     return group
@@ -45,11 +45,7 @@ def backers(
     cited = list(used)
     attributed = is_attributed(text, language)
     for report in reports:
-        if report in cited:
-            continue
-        if overlap(text, report, language) < _CITED_SUPPORT and not has_gist(
-            report, used[0], language
-        ):
+        if report in cited or not bears_out(report, used[0], language, text):
             continue
         # What a report gives as someone's word, it does not vouch for itself.
         vouches = attributed or not is_attributed(report, language)
@@ -58,12 +54,23 @@ def backers(
     return tuple(cited)
 
 
-def has_gist(report: str, sentence: str, language: str) -> bool:
-    """Whether the report has the words of the sentence that no cut can take from it."""
-    cuts = cuts_of(sentence, language)
-    gist = content_of([*compress(cuts.tokens, cuts.unavoidable)], language)
-    shared = gist & content_of(tokenize(report, language), language)
-    return len(shared) >= max(_FEWEST_SHARED, _GIST_SHARE * len(gist))
+def bears_out(report: str, source: str, language: str, wording: str | None = None) -> bool:
+    """Whether the report has most words of a wording of `source`, or the gist of every wording.
+
+    The gist is what no cut can take away. Its names and numbers alone may fit another fact.
+    """
+    cuts, theirs = cuts_of(source, language), content_of(tokenize(report, language), language)
+    tokens = [*compress(cuts.tokens, cuts.unavoidable)]
+    gist = content_of(tokens, language)
+    plain = content_of([each for each in tokens if _is_plain(each)], language)
+    if plain and len(plain & theirs) <= len(plain - theirs):
+        return False
+    has_gist = len(gist & theirs) >= max(_FEWEST_SHARED, _GIST_SHARE * len(gist))
+    return has_gist or overlap(wording or source, report, language) >= _CITED_SUPPORT
+
+
+def _is_plain(token: Token) -> bool:
+    return token.tag not in _NAMES_AND_NUMBERS and token.key not in SAYING
 
 
 def most_central(sentences: Sequence[str], language: str) -> list[str]:

@@ -32,8 +32,9 @@ def write(group: Group, path: Path) -> str:
         text += stop
     elif not ends_sentence(text):
         text += "." if spaced else "。"
-    first = group.word(path[0])
-    return text[0].upper() + text[1:] if spaced and first.islower() else text
+    # Not "iPhone", and not where the source does without capitals.
+    needs_capital = spaced and group.word(path[0]).islower() and not sentence[0].islower()
+    return text[0].upper() + text[1:] if needs_capital else text
 
 
 def _with_article_for(word: str, text: str) -> str:

@@ -180,7 +180,10 @@ def _names_differ(a: _Claims, b: _Claims) -> bool:
     def slots(ours: _Claims, theirs: _Claims) -> set[tuple[str, str]]:
         keys, stems, found = ["", *ours.keys, ""], ["", *ours.stems, ""], set()
         for index in ours.names:
-            if ours.stems[index] in theirs.content:
+            name = ours.stems[index]
+            # Chinese is segmented by guess, and may leave out the 市 of a city's name.
+            said = not name.isascii() and name.rstrip("省市县区") in "".join(theirs.keys)
+            if said or name in theirs.content:
                 continue
             before, after = keys[index], keys[index + 2]
             found.add((before, after))

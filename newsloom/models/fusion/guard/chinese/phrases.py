@@ -77,6 +77,10 @@ def _list_tails(clauses: Clauses, clause: Clause) -> Iterator[range]:
         for index in range(stop - 1, clause.start, -1):
             token = tokens[index]
             if token.text == "、":
+                # Not where a number counts the whole list, nor between one person's two offices.
+                counted = any(each.tag in ("number", "m") for each in tokens[clause.start : index])
+                if counted or lexicon.OFFICE.search(tokens[index - 1].text):
+                    break
                 yield range(index, item_end)
                 item_end = index
             elif token.tag in ("v", "p", "uj", "d", "number", "m", "mark") or (

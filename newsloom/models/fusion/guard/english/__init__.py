@@ -17,12 +17,15 @@ from newsloom.models.fusion.tokens import Token
 
 # A cut is refused when the parser expects this many of the words left to depend on it.
 _MOST_DOUBT = 0.35
+_MOST_NAMES = 0.85
 
 
 class English:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tree = tree = Tree(tokens)
         is_statement = tree.is_verb(tree.root) and tree.child(tree.root, SUBJECTS) is not None
+        # In capitals or in title case, nothing tells a name from any other word.
+        is_statement &= sum(map(tree.is_name, tree.words)) < _MOST_NAMES * len(tree.words)
         self._titles = list(titles(tree)) if is_statement else []
         self._phrases = [*optional_phrases(tree), *self._brackets()] if is_statement else []
 

@@ -152,8 +152,12 @@ DENIALS = _stems(
     unconfirmed unverified unproven unsubstantiated wrongly mistakenly incorrectly erroneously
     overturned quash acquit exonerate discredit contradict disprove recant fabricate"""
 )
+# What happened in one of these did not happen.
+PRETENCES = _stems(
+    "dream joke parody satire prank spoof simulation drill rehearsal scenario fiction"
+)
 # Negated, these take back the whole sentence.
-CHECKS = _stems("confirm verify substantiate prove proof evidence corroborate true")
+CHECKS = _stems("confirm verify substantiate prove proven proof evidence corroborate true")
 DEGREES = _words("almost nearly partly partially temporarily virtually largely mostly briefly")
 HEDGES = DEGREES | _words(
     """may might could would should allegedly reportedly possibly probably perhaps maybe apparently

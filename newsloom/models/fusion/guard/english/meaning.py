@@ -33,7 +33,8 @@ def bonds(tree: Tree, phrases: Sequence[Phrase], titles: Sequence[range]) -> Ite
     yield from _stranded(tree, phrases)
     asides = [each.span for each in phrases if each.force is Force.ASIDE]
     for word in tree.words:
-        if tree.is_name(word) and word and tree.keys[word] != "according":
+        titled = word and tree.tokens[word].tag == "title" and tree.tags[word].startswith("NNP")
+        if titled:
             continue  # Theresa May, Secret Service, First Solar.
         yield from _own_bonds(tree, word, asides)
         for reach in _reaches(tree, word):
@@ -44,7 +45,9 @@ def _own_bonds(tree: Tree, word: int, asides: Sequence[range]) -> Iterator[Bond]
     """A word that qualifies something can go only together with it."""
     key, here, everything = tree.keys[word], range(word, word + 1), range(tree.size)
     with_head = hull(here, tree.heads[word])
-    if lexicon.negates(key):
+    if tree.stems[word] in lexicon.PRETENCES and tree.roles[word] in ("pobj", "appos"):
+        yield Bond(Fault.HEDGE, here, everything)
+    if lexicon.negates(key) or (key, tree.keys[word + 1]) == ("yet", "to"):
         unchecked = not lexicon.CHECKS.isdisjoint(tree.stems[word : word + 5])
         yield Bond(Fault.NEGATION, here, everything if unchecked else with_head)
     if tree.stems[word] in lexicon.DENIALS:
@@ -198,9 +201,13 @@ def _stranded(tree: Tree, phrases: Sequence[Phrase]) -> Iterator[Bond]:
         for n in tree.words
         if tree.heads[n] < n and tree.roles[n] in ("relcl", "acl", "appos", "dep")
     }
+    participles = {
+        n for n in tree.words if tree.tags[n] in ("VBN", "VBD") and tree.child(n, SUBJECTS) is None
+    }
     for span, _ in phrases:
         following = span.stop + (tree.keys[span.stop] == ",")
-        if following in describing and tree.is_noun(span[-1]) and not tree.is_time(span[-1]):
+        describes = following in describing or span.stop in participles
+        if describes and tree.is_noun(span[-1]) and not tree.is_time(span[-1]):
             yield Bond(Fault.ATTACHMENT, span, hull(span, following))
 
 

@@ -64,7 +64,8 @@ def titles(tree: Tree) -> Iterator[range]:
             continue  # Minister of State in [the President's Office] Ann Lee.
         if title.start >= start or tree.keys[word] in lexicon.NOT_SURNAMES | lexicon.OFFICES:
             continue
-        described = tree.tags[noun] == "NN" and not tree.is_name(noun)
+        described = tree.tags[noun] == "NN" and tree.tags[word].startswith("NNP")
+        described &= not tree.is_name(noun) and tree.keys[noun] not in lexicon.MEASURES
         if not (described or tree.keys[noun] in lexicon.OFFICES) or tree.has(word, "conj"):
             continue
         short = start == word and tree.is_mark(start - 1)
@@ -115,8 +116,10 @@ def _verb_can_spare(tree: Tree, word: int, force: Force) -> bool:
         return _is_complete(tree, verb, word)
     if not tree.is_event(verb):
         return False  # "Is illegal in Texas" holds only where it says.
+    if key == "as" and tree.keys[word + 1] != "part" and tree.keys[word + 2] != "result":
+        return False  # Measured the quake [as 6.6].
     if word < verb:
-        return True
+        return key not in ("by", "from")
     if tree.tags[word - 1] == "RB" and tree.keys[word - 1] not in lexicon.LIGHT_ADVERBS:
         return False  # Deep [in the woods].
     earlier = [n for n in tree.children[verb] if verb < n < word and not _is_day(tree, n)]
@@ -169,8 +172,9 @@ def _adverbial_clause(tree: Tree, word: int) -> Force | None:
     if not tree.is_verb(verb) or not _is_complete(tree, verb, word):
         return None
     if markers & lexicon.TIME_AND_CAUSE:
-        if "when" in markers and tree.tags[word] not in ("VBD", "VBN", "VBG"):
-            return None  # "When it rains" and "when Lee signs" are conditions.
+        tenses = {tree.tags[n] for n in (word, *tree.children[word]) if tree.is_verb(n)}
+        if markers & {"when", "after"} and tenses & {"VBZ", "VBP"}:
+            return None  # "When it rains" and "after Lee signs" are conditions.
         rule = "when" in markers and not tree.is_event(verb)
         return None if rule else Force.CIRCUMSTANCE
     if word < verb and markers & {"although", "though"}:
@@ -213,6 +217,10 @@ def _apposition(tree: Tree, word: int) -> Force | None:
     )
     listed |= tree.keys[span.stop] == "," and tree.keys[span.stop + 1] in ("and", "or")
     if listed or not (head < word and closed and tree.is_set_off(word)) or tree.is_time(head):
+        return None
+    # In "was inspecting, under the law, a ship", the ship only looks like an apposition.
+    phrases = (n for n in tree.ancestors(head) if tree.roles[n] == "prep" and tree.heads[n] < n)
+    if any(tree.is_set_off(n) and tree.is_verb(tree.heads[n]) for n in phrases):
         return None
     if tree.is_name(word) and tree.roles[word - 1] != "amod" and not tree.has(word, "det"):
         return Force.NARROWING if tree.has(head, "det", "poss") else None
