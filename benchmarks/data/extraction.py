@@ -11,6 +11,8 @@ from benchmarks.common import parser, read_rows
 
 Row = dict[str, Any]
 _ALIKE_HEADLINES = 0.3
+# Headlines teach less than summaries do, and this share of them is enough to count common words.
+_EVERY = 5
 
 
 def is_reserved(row: Row) -> bool:
@@ -26,16 +28,17 @@ def english(data: Path) -> Iterator[Row]:
     for name in ("duc2003", "duc2006", "multiling"):
         yield from read_rows(data, f"summaries/{name}")
     yield from (row for row in read_rows(data, "summaries/cnn") if not is_reserved(row))
-    yield from read_rows(data, "headlines/en")
+    yield from read_rows(data, "headlines/en")[::_EVERY]
 
 
 def chinese(data: Path) -> Iterator[Row]:
     rows = read_rows(data, "summaries/zh_model_written")
     yield from (with_all_references(row) for row in rows if not is_reserved(row))
     reserved = {row["documents"][0].get("title") for row in rows if is_reserved(row)}
-    yield from _same_day_stories(
-        [row for row in read_rows(data, "headlines/zh") if row["title"] not in reserved]
-    )
+    articles = [row for row in read_rows(data, "headlines/zh") if row["title"] not in reserved]
+    for number, story in enumerate(_same_day_stories(articles)):
+        if number % _EVERY == 0 or len(story.get("documents", ())) > 1:
+            yield story
 
 
 def _same_day_stories(articles: list[Row]) -> Iterator[Row]:

@@ -5,14 +5,14 @@ FERRY = (
     "in heavy fog, the coast guard said. All passengers were taken ashore by lifeboat within three "
     "hours. The weather was cold. The operator, Veld Lines, has suspended the route until the "
     "ferry can be inspected. It will refund every ticket.",
-    "Rescuers evacuated a stranded ferry off Skarn Point on Tuesday night, and nobody was seriously "
-    "hurt. Harbour master Ines Okoro said that the port will stay closed until Thursday. She blamed "
-    "the fog for the slow start. Divers found a small diesel leak, and laid booms to protect a "
-    "nearby seal colony from pollution.",
-    "Investigators boarded the grounded Veld Lines ferry at Skarn Point on Wednesday to examine its "
-    "steering. The ferry was built in 1994 and failed a safety inspection in March. Tugs will try "
-    "to refloat the ferry at high tide on Friday. Shops on Lyr Island expect shortages of bread "
-    "and milk while the route is suspended.",
+    "Rescuers evacuated a stranded ferry off Skarn Point on Tuesday night, and nobody was "
+    "seriously hurt. Harbour master Ines Okoro said that the port will stay closed until Thursday. "
+    "She blamed the fog for the slow start. Divers found a small diesel leak, and laid booms to "
+    "protect a nearby seal colony from pollution.",
+    "Investigators boarded the grounded Veld Lines ferry at Skarn Point on Wednesday to examine "
+    "its steering. The ferry was built in 1994 and failed a safety inspection in March. Tugs will "
+    "try to refloat the ferry at high tide on Friday. Shops on Lyr Island expect shortages of "
+    "bread and milk while the route is suspended.",
 )
 BRIDGE = (
     "青屿跨海大桥8日正式通车，青屿市区到南礁岛的车程由两小时缩短至二十分钟。大桥全长12公里，总投资86亿元。"

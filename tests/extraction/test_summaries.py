@@ -47,6 +47,20 @@ def test_a_paraphrase_in_other_words_is_a_repeat(extract):
     assert "June" in summary.text
 
 
+def test_a_second_lead_that_restates_the_event_in_one_clause_is_a_repeat(extract):
+    update = "青屿跨海大桥8日正式通车，截至当晚8时，已有两万多辆汽车驶过，交警称全天秩序良好，没有发生事故。"
+    assert extract(BRIDGE[0], update).text.count("正式通车") == 1
+
+
+def test_a_detail_that_two_articles_give_in_passing_is_a_repeat(extract):
+    summary = extract(
+        *FERRY,
+        "Campaigners warned that any diesel on the beaches could kill this year's seal pups.",
+        words=400,
+    )
+    assert summary.text.count("diesel") == 1
+
+
 def test_twenty_reprints_count_as_one_source(extract):
     wire = (
         "Veld Lines shares fell nine percent on the Lyr exchange after the ferry accident. "

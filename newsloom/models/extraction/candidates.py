@@ -2,14 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence, Set
-from itertools import pairwise, repeat
+from itertools import groupby, pairwise, repeat
 
 import numpy as np
 
 from newsloom.domain import Sentence
 from newsloom.models.extraction.figures import tolls
 from newsloom.models.extraction.standalone import bare_noun
-from newsloom.models.extraction.terms import function_stems, is_name_part, token_stem, tokens_of
+from newsloom.models.extraction.terms import (
+    CLAUSE_MARKS,
+    function_stems,
+    is_name_part,
+    token_stem,
+    tokens_of,
+)
 
 # A sentence repeats another when this many content words are in both, and they are this share of
 # the shorter one's. A writer seldom says a thing twice, so two articles are held to a lower bar.
@@ -17,6 +23,10 @@ REPEAT = (3, 0.6)
 REPEAT_ACROSS_ARTICLES = (5, 0.4)
 # From here up to those bars, only the encoder can tell.
 DOUBTFUL = (4, 0.3)
+# A clause is restated by a sentence that has this many of its content words, and this share.
+_RESTATED_CLAUSE = (4, 0.75)
+# Two plain words that are in this few sentences, and together in two, are one detail told twice.
+_RARE_USES = 3
 # Characters between two sentences that are neighbours: white space, or a short credit.
 _WIDEST_GAP = 20
 
@@ -57,6 +67,18 @@ class Candidate:
             found.add(token_stem(noun, self.language))
         return found
 
+    def clauses(self) -> list[Set[str]]:
+        """The content of each clause that is more than names."""
+        plain = self.plain_words()
+        parts = groupby(self._tokens, CLAUSE_MARKS.__contains__)
+        stems = (map(token_stem, tokens, repeat(self.language)) for _, tokens in parts)
+        return [each for each in map(self.content.intersection, stems) if len(each & plain) > 1]
+
+    def plain_words(self) -> Set[str]:
+        """Its content, less names and single characters."""
+        names = (token for token in self._tokens if token[0].isupper() or len(token) == 1)
+        return self.content.difference(map(token_stem, names, repeat(self.language)))
+
     def counts(self) -> set[str]:
         """What it puts a number to: each kind of toll, and such as "71 beagles"."""
         counted = {
@@ -90,6 +112,22 @@ class Conflicts:
         self.doubtful = self.apart & _overlaps(shared, fewer, DOUBTFUL)
 
 
+def partly_repeated(candidates: Sequence[Candidate]) -> np.ndarray:
+    """True for two sentences of which one restates a clause or a detail of the other."""
+    clauses = [
+        (number, clause) for number, each in enumerate(candidates) for clause in each.clauses()
+    ]
+    matrix = _memberships([each.content for each in candidates] + [each for _, each in clauses])
+    whole, parts = matrix[: len(candidates)], matrix[len(candidates) :]
+    restated = _overlaps(parts @ whole.T, parts.sum(axis=1, keepdims=True), _RESTATED_CLAUSE)
+    found = np.zeros((len(candidates), len(candidates)), dtype=bool)
+    np.logical_or.at(found, [number for number, _ in clauses], restated)
+
+    plain = _memberships([each.plain_words() for each in candidates])
+    rare = plain[:, plain.sum(axis=0) <= min(_RARE_USES, len(candidates) / 3)]
+    return found | found.T | (rare @ rare.T > 1)
+
+
 def follows(sentence: Sentence, previous: Sentence) -> bool:
     """Whether `sentence` comes straight after `previous` in some article."""
     return any(
@@ -105,11 +143,16 @@ def _is_unit(stem: str, content: Set[str]) -> bool:
 
 def _shared(sets: Sequence[Set[str]]) -> np.ndarray:
     """How many members each two sets have in common."""
+    matrix = _memberships(sets)
+    return matrix @ matrix.T
+
+
+def _memberships(sets: Sequence[Set[str]]) -> np.ndarray:
     columns: dict[str, int] = defaultdict(lambda: len(columns))
     held = [columns[member] for each in sets for member in each]
     matrix = np.zeros((len(sets), len(columns)), dtype=np.float32)
     matrix[np.repeat(np.arange(len(sets)), list(map(len, sets))), held] = 1
-    return matrix @ matrix.T
+    return matrix
 
 
 def _overlaps(

@@ -7,7 +7,7 @@ import numpy as np
 from newsloom.domain import Draft
 from newsloom.models.extraction.candidates import Candidate, Conflicts, follows
 from newsloom.models.extraction.salience import untrained_rates
-from newsloom.models.extraction.search import Coverage, fill, gives_gist
+from newsloom.models.extraction.search import CHOOSING, REWORDING, Coverage, fill, gives_gist
 from newsloom.models.extraction.selection import MOST_SEARCHED, select, with_spare
 from newsloom.models.extraction.shortening import at_clause, shorten
 from newsloom.models.extraction.signals import Request
@@ -29,7 +29,8 @@ def fit(draft: Draft, budget: Budget) -> Draft:
     if len(draft.sentences) > 2 * MOST_SEARCHED:
         best, kept = candidates[0], fill(candidates, budget)
     else:
-        coverage, clash = Coverage(candidates, draft.salience, budget), _clashes(candidates)
+        effort = REWORDING if draft.wordings else CHOOSING
+        coverage, clash = Coverage(candidates, draft.salience, budget, effort), _clashes(candidates)
         numbers = coverage.best(budget, clash)
         # Only a scrap fits a tiny budget, and the start of the gist says more than a scrap.
         if not numbers and np.less_equal(budget.ordinary_sentence, budget.ceiling).all():

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +21,6 @@ REPEAT_WORTH = 0.7
 OPENING_WORTH = 3.0
 # A surname without the full name, or "the accord" without another word about one.
 STRANGER_COST = 1.2
-# Makes a few full sentences beat many scraps.
-SENTENCE_COST = 1.0
-BEAM = 16
 # What the unspent budget is likely to earn, as a share of a good sentence's rate of return.
 PRICE = 0.7
 # Leaving this share of an ordinary sentence unspent is better than adding next to nothing.
@@ -30,11 +28,25 @@ _UNSPENT = 0.6
 FILLER_WORTH = 1.0
 # A short sentence may share the lead's words and still say little. It needs this share of the best.
 _WEAKEST_GIST = 0.45
+# A sentence cut down to "The airline is to resume flights" has lost its news.
+_FEWEST_CONTENT_WORDS = 5
+_STUB_MERIT = 0.6
 _COUNTED_USES = 8
 _OPENING, _MENTION, _INTRODUCTION = "^", "?", "="
 # Under a ceiling on sentences alone, one longer than this many words is no bargain.
 _PLAIN_LENGTH = 25
 _REMEMBERED = 20
+
+
+class Effort(NamedTuple):
+    beam: int
+    # Makes a few full sentences beat many scraps.
+    sentence_cost: float
+
+
+CHOOSING = Effort(beam=16, sentence_cost=1.0)
+# Wordings of one sentence crowd the beam, and the scraps have been sifted out by then.
+REWORDING = Effort(beam=64, sentence_cost=0.3)
 
 
 class Coverage:
@@ -45,9 +57,13 @@ class Coverage:
     """
 
     def __init__(
-        self, candidates: Sequence[Candidate], salience: Mapping[str, float], budget: Budget
+        self,
+        candidates: Sequence[Candidate],
+        salience: Mapping[str, float],
+        budget: Budget,
+        effort: Effort = CHOOSING,
     ) -> None:
-        self._candidates = candidates
+        self._candidates, self._effort = candidates, effort
         marks, held = _marks(candidates, salience)
         terms = list(dict.fromkeys(chain(*(each.terms for each in candidates))))
         ids = {name: number for number, name in enumerate([*terms, *marks])}
@@ -61,7 +77,7 @@ class Coverage:
         # Most terms occur once, and earn the same whatever else is chosen.
         once = counts.sum(axis=0) == 1
         self._sure = counts @ (worth[0] * once)
-        self._counts, self._worth = counts[:, ~once].clip(max=_COUNTED_USES), worth[:, ~once]
+        self._counts, self._worth = counts[:, ~once].astype(np.float32), worth[:, ~once]
         # A column for each first, second or later use that some candidate makes of another term.
         most = self._counts.max(axis=0)
         self._earlier, self._term = np.nonzero(np.arange(_COUNTED_USES)[:, None] < most)
@@ -99,7 +115,7 @@ class Coverage:
         unlocks = np.equal.outer(places, needs)
         # A set is known by the sum of its members' labels, in whatever order they were added.
         labels = np.random.default_rng(0).integers(2**55, size=count)
-        smallest = self._costs.min(axis=0)
+        smallest, beam = self._costs.min(axis=0), self._effort.beam
 
         chosen = np.isin(np.arange(count), start)[None]
         values = np.zeros(1)
@@ -122,9 +138,9 @@ class Coverage:
             promise = totals - price * ((chosen @ shares)[parents] + shares[added])
             # A set with no room for another sentence has been scored, and needs no place.
             promise[(room[parents] - self._costs[added] < smallest).any(axis=1)] = -np.inf
-            order = np.argsort(-promise, kind="stable")[: 4 * BEAM]
+            order = np.argsort(-promise, kind="stable")[: 4 * beam]
             sets = (chosen @ labels)[parents[order]] + labels[added[order]]
-            kept = order[np.sort(np.unique(sets, return_index=True)[1])[:BEAM]]
+            kept = order[np.sort(np.unique(sets, return_index=True)[1])[:beam]]
             chosen, values = chosen[parents[kept]], totals[kept]
             chosen[np.arange(len(kept)), added[kept]] = True
 
@@ -146,12 +162,13 @@ class Coverage:
 
     def _gains(self, chosen: np.ndarray) -> np.ndarray:
         """What each candidate would add to each set, a set being a row of `chosen`."""
-        counts = np.stack([self._counts[each].sum(axis=0) for each in chosen])
+        counts = (chosen @ self._counts).astype(int)
         use = np.minimum(counts[:, self._term] + self._earlier, _COUNTED_USES)
         earned = self._worth.take(use * self._worth.shape[1] + self._term)
         gains = earned @ self._makes_use + self._sure
         # Any sentence beats an empty budget.
-        return self._merit * np.maximum(gains - SENTENCE_COST, 0.01 + 0.05 * gains.clip(0))
+        least = 0.01 + 0.05 * gains.clip(0)
+        return self._merit * np.maximum(gains - self._effort.sentence_cost, least)
 
 
 def fill(ranked: Sequence[Candidate], budget: Budget) -> list[Candidate]:
@@ -185,7 +202,9 @@ def gives_gist(sentence: Sentence, salience: Mapping[str, float]) -> bool:
 
 def _merit(candidate: Candidate, salience: Mapping[str, float]) -> float:
     keys = [key for key in map(merit_key, candidate.sentence.sources) if key in salience]
-    return polish(candidate.sentence.text) * max((salience[key] for key in keys), default=1)
+    stub = candidate.sentence.fused and len(candidate.content) < _FEWEST_CONTENT_WORDS
+    merit = polish(candidate.sentence.text) * (_STUB_MERIT if stub else 1)
+    return merit * max((salience[key] for key in keys), default=1)
 
 
 def _marks(

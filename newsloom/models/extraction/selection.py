@@ -7,7 +7,7 @@ from itertools import combinations, compress
 import numpy as np
 
 from newsloom.domain import Draft
-from newsloom.models.extraction.candidates import Candidate, Conflicts
+from newsloom.models.extraction.candidates import Candidate, Conflicts, partly_repeated
 from newsloom.models.extraction.lexrank import embedding_lexrank
 from newsloom.models.extraction.salience import Rates
 from newsloom.models.extraction.search import Coverage, fill
@@ -20,7 +20,7 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 # A budget for more sentences than this is filled in one pass.
 MOST_SEARCHED = 25
 # Fusion shortens sentences, so it is given this many times the budget, and room for a long one.
-SPARE = 1.5
+SPARE = 2.0
 PARAPHRASE_COSINE = 0.72
 # The multilingual encoder gives related sentences higher cosines.
 MULTILINGUAL_PARAPHRASE_COSINE = 0.82
@@ -105,6 +105,8 @@ def _search(
 ) -> list[Candidate]:
     """Fill each budget in turn. If two winners mean the same, the search runs again."""
     conflicts = Conflicts(candidates)
+    if conflicts.apart.any():
+        conflicts.clash |= conflicts.apart & partly_repeated(candidates)
     chosen: list[int] = []
     for budget in dict.fromkeys(budgets):
         settled = chosen

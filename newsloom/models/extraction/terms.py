@@ -18,6 +18,7 @@ _MERIT, _GIST = "~", "!"
 
 OPENING_QUOTES = frozenset({"“", "``", "「"})
 CLOSING_QUOTES = frozenset({"”", "''", "」", '"'})
+CLAUSE_MARKS = frozenset(",;，；")
 _MARKS = r"""[,;:"“”()—]|``|''|--"""
 _ASCII_TOKEN = re.compile(f"{ASCII_WORD.pattern}|{_MARKS}")
 _STRAIGHT_OPENING = re.compile(r'"(?<![^\s(\[—:-]")(?=\S)')

@@ -18,8 +18,8 @@ from newsloom.models.extraction.terms import WANTED
 from newsloom.models.fusion.guard.cuts import cuts_of
 from newsloom.models.fusion.layout import Group
 
-PRICES = (0.6, 0.9, 1.25)
-TRUST = 0.45
+PRICES = (0.6, 0.8, 1.0, 1.25)
+TRUST = 0.35
 # Each cut risks a seam, so it must gain this much.
 _CUT_COST = 0.2
 _FUNCTION_WORTH = 0.5
