@@ -68,7 +68,7 @@ def chain(data: Path, pipeline: Pipeline) -> Iterator[Row]:
 
 
 def additions(data: Path, pipeline: Pipeline) -> Iterator[Row]:
-    """Changed sentences with a name or number that their sources lack, counted without the guard."""
+    """Changed sentences with a name or number that their sources lack."""
     for name in ("duc2004", "multinews", "cnn", "zh_model_written"):
         changed = _changed(data, pipeline, name)
         language = "zh" if name.startswith("zh") else "en"

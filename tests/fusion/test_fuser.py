@@ -27,7 +27,8 @@ BRIDGE = [
 LONG = {
     "en": "Tolvane Motors, which employs 9,000 people in Orrin, has recalled its eVan on Monday "
     "after drivers complained about the steering, the company said in a statement.",
-    "zh": "近日，为提高港口的运输效率，岚川港务集团正式启用了新的集装箱码头，吸引了众多企业前来考察，受到各方好评。",
+    "zh": "近日，为提高港口的运输效率，岚川港务集团正式启用了新的集装箱码头，"
+    "吸引了众多企业前来考察，受到各方好评。",
 }
 
 

@@ -38,6 +38,7 @@ UNFAITHFUL = {
         Five people died [in Orrin] and nine died in Calder.
         The city reported 50 [new] cases.
         The death toll [in Calder] reached 85.
+        Lee said on Tuesday that five people died [on Monday].
         Malaria kills 9,000 children [annually].
         The storm killed 3 [people and injured 40] people.
         Tolvane spent $5 million [on lawyers].

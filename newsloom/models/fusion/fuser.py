@@ -1,25 +1,23 @@
 """The fusion stage."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from newsloom.artifact import Artifact
 from newsloom.domain import Article, Draft, Sentence
-from newsloom.models.fusion.guard import Fault, check
-from newsloom.models.fusion.guard.agreement import disagree
-from newsloom.models.fusion.guard.cuts import cuts_of, mend, safe_moves
-from newsloom.models.fusion.guard.joins import joins
+from newsloom.models.fusion.guard import check
+from newsloom.models.fusion.guard.cuts import cuts_of
 from newsloom.models.fusion.ladder import Ladder
 from newsloom.models.fusion.layout import MOST_REPORTS, MOST_TOKENS, Group, Mark, Path
 from newsloom.models.fusion.networks.generator import Generator, Reading
 from newsloom.models.fusion.networks.search import Beam, search
 from newsloom.models.fusion.networks.tagger import Tagger
-from newsloom.models.fusion.repeats import agreeing, backers, find_repeats, most_central, safest
+from newsloom.models.fusion.repeats import agreeing, find_repeats, most_central, safest
 from newsloom.models.fusion.tokens import tokenize
-from newsloom.models.fusion.writing import write
+from newsloom.models.fusion.wordings import Fusion, mended, steering, unchanged, worded
 from newsloom.models.runtime import Runtime
 from newsloom.models.text.sentences import ends_sentence
 from newsloom.models.text.words import tidy_space
@@ -29,17 +27,6 @@ MOST_REWRITTEN = 40
 _WORDINGS = 4
 _LONGEST_SENTENCE = 1_500
 _MOST_COMPARED = 8
-
-
-@dataclass(frozen=True)
-class Fusion:
-    """`sources` are the inputs that it stands for, the one that it opens with first."""
-
-    text: str
-    sources: tuple[str, ...]
-    keywords: tuple[str, ...] = ()
-    # Why the guard refused the generator's sentence, when `text` is an input in its place.
-    refused: Fault | None = None
 
 
 class Fuser:
@@ -59,35 +46,24 @@ class Fuser:
             else find_repeats(sentences, self.language)
         )
         ranked = sorted(repeats, key=lambda n: (-len(repeats[n]), sentences[n].sources[0].start, n))
-        chosen = list(
-            islice((n for n in ranked if self._can_rewrite(sentences[n])), MOST_REWRITTEN)
-        )
-        alone = {index: Group([sentences[index].text], self.language) for index in chosen}
-        ladder = Ladder(list(alone.values()), draft.salience) if draft.salience else None
+        rewritable = (index for index in ranked if self._can_rewrite(sentences[index]))
+        chosen = list(islice(rewritable, MOST_REWRITTEN))
+        alone = [Group([sentences[index].text], self.language) for index in chosen]
+        ladder = Ladder(alone, draft.salience) if draft.salience else None
 
         fused: dict[int, Sentence | None] = {}
         wordings = dict(draft.wordings)
         for index in chosen:
-            sentence, repeated = sentences[index], repeats[index]
-            reports = [*draft.reports.get(sentence.text, ()), *(sentences[n] for n in repeated)]
-            others = islice(filter(self._can_rewrite, reports), _MOST_COMPARED)
-            members = agreeing(sentence.text, (each.text for each in others), self.language)
-            group = Group(members, self.language)
-            if ladder:
-                fusions = self._climb(group, alone[index], ladder)
-            else:
-                fusions = [*islice(self._generate(group, [sentence.text]), _WORDINGS)]
-                # Extraction is still to come, and may prefer the whole sentence.
-                fusions.append(self._whole(group, sentence.text))
-            sound = [each for each in fusions if not check(each.text, each.sources, self.language)]
-            best, *rest = [_cited(each, sentence, reports) for each in sound] or [sentence]
+            sentence = sentences[index]
+            later = [sentences[n] for n in repeats[index]]
+            reports = [*draft.reports.get(sentence.text, ()), *later]
+            best, *rest = self._rewrite(sentence, reports, ladder)
             cited = set(best.sources)
-            merged = [n for n in repeated if sentences[n].sources[0] in cited]
+            merged = [n for n in repeats[index] if sentences[n].sources[0] in cited]
             fused |= dict.fromkeys(merged) | {index: best}
             # A merged report may have detail of its own, which extraction can still choose.
-            rest += [sentences[n] for n in merged if sentences[n].text in members[1:]][
-                :MOST_REPORTS
-            ]
+            own = {sentences[n].text: sentences[n] for n in merged}
+            rest += [each for text, each in own.items() if text != sentence.text]
             wordings.setdefault(best.text, tuple(dict.fromkeys(rest)))
         result = (fused.get(index, sentence) for index, sentence in enumerate(sentences))
         return replace(draft, sentences=tuple(filter(None, result)), wordings=wordings)
@@ -105,33 +81,47 @@ class Fuser:
         if not guarded:
             reading, keywords = self._read(group)
             found = search(reading, self.beam)
-            return (
-                _fusion(group, found[0].path, keywords) if found else self._whole(group, usable[0])
-            )
+            return worded(group, found[0].path, keywords) if found else unchanged(group, usable[0])
         openers, refused = safest(usable, self.language), None
         for fusion in self._generate(group, openers):
             refused = check(fusion.text, fusion.sources, self.language)
             if refused is None:
                 return fusion
-        return replace(self._whole(group, openers[0]), refused=refused)
+        return replace(unchanged(group, openers[0]), refused=refused)
+
+    def _rewrite(
+        self, sentence: Sentence, reports: Sequence[Sentence], ladder: Ladder | None
+    ) -> list[Sentence]:
+        """The wordings that pass the guard, best first, or else the sentence itself."""
+        others = islice(filter(self._can_rewrite, reports), _MOST_COMPARED)
+        members = agreeing(sentence.text, (each.text for each in others), self.language)
+        group = Group(members, self.language)
+        if ladder:
+            fusions = [*self._climb(group, sentence.text, ladder)]
+        else:
+            # Extraction may be still to come, and may prefer the whole sentence.
+            generated = islice(self._generate(group, [sentence.text]), _WORDINGS)
+            fusions = [*generated, unchanged(group, sentence.text)]
+        sound = (each for each in fusions if not check(each.text, each.sources, self.language))
+        return [_cited(each, sentence, reports) for each in sound] or [sentence]
 
     def _generate(self, group: Group, openers: Sequence[str]) -> Iterator[Fusion]:
         """The generator's sentences, steered clear of what the guard refuses, best first."""
         reports = [group.sentences.index(text) for text in openers]
         reading, keywords = self._read(group)
-        found = search(reading, self.beam, _steering(group, reports))
-        return _fusions(group, [each.path for each in found], keywords)
+        found = search(reading, self.beam, steering(group, reports))
+        return mended(group, [each.path for each in found], keywords)
 
-    def _climb(self, group: Group, alone: Group, ladder: Ladder) -> list[Fusion]:
+    def _climb(self, group: Group, main: str, ladder: Ladder) -> Iterator[Fusion]:
         """One report at several lengths. It takes a single pass of the generator, and no search."""
-        main = alone.sentences[0]
         places = group.places[group.sentences.index(main)]
         if cuts_of(main, self.language).unavoidable.all():
-            return [*_fusions(group, [(*places, places.stop)], ())]
+            return mended(group, [(*places, places.stop)], ())
+        alone = Group([main], self.language)
         reading, keywords = self._read(alone)
         rungs = ladder.rungs(alone, reading.chances())
         paths: list[Path] = [(*(places[n] for n in rung), places.stop) for rung in rungs]
-        return [*_fusions(group, paths, keywords)]
+        return mended(group, paths, keywords)
 
     def _read(self, group: Group) -> tuple[Reading, set[str]]:
         """The generator's reading of the group, and the words that the tagger marked for it."""
@@ -140,60 +130,12 @@ class Fuser:
         keywords = {group.word(place) for place in important.nonzero()[0].tolist()}
         return Reading(self._generator, group, marks), keywords
 
-    def _whole(self, group: Group, text: str) -> Fusion:
-        return Fusion(text, backers(text, [text], group.sentences, self.language))
-
     def _can_read(self, text: str) -> bool:
-        return (
-            len(text) <= _LONGEST_SENTENCE and 0 < len(tokenize(text, self.language)) <= MOST_TOKENS
-        )
+        short = len(text) <= _LONGEST_SENTENCE
+        return short and 0 < len(tokenize(text, self.language)) <= MOST_TOKENS
 
     def _can_rewrite(self, sentence: Sentence) -> bool:
         return ends_sentence(sentence.text) and self._can_read(sentence.text)
-
-
-def _steering(group: Group, openers: list[int]) -> np.ndarray:
-    """The safe moves of a sentence that opens with one of these reports."""
-    allowed = safe_moves(group, openers)
-    for report in openers:
-        for other in _agreeing_with(group, report):
-            crossings = [*joins(group, group.places[report], other)]
-            if crossings:
-                allowed[1:] |= safe_moves(group, [other])[1:]
-                allowed[tuple(zip(*crossings, strict=True))] = True
-    return allowed & group.moves
-
-
-def _fusions(group: Group, paths: Sequence[Path], keywords: Collection[str]) -> Iterator[Fusion]:
-    """Each path once. After the first come those that add another report's ending to it."""
-    seen = set()
-    for path in chain(paths[:1], *(_extended(group, path) for path in paths[:1]), paths[1:]):
-        mended = mend(group, path)
-        if mended not in seen:
-            seen.add(mended)
-            yield _fusion(group, mended, keywords)
-
-
-def _extended(group: Group, path: Path) -> Iterator[Path]:
-    said = [step for step in path[:-1] if isinstance(step, int)]
-    report = group.report_of[said[0]]
-    for other in _agreeing_with(group, report) if report == group.report_of[said[-1]] else ():
-        for last, resume in [*joins(group, said, other)][-1:]:
-            yield (*said[: said.index(last) + 1], *range(resume, group.places[other].stop + 1))
-
-
-def _agreeing_with(group: Group, report: int) -> Iterator[int]:
-    for other, text in enumerate(group.sentences):
-        if other != report and not disagree(group.sentences[report], text, group.language):
-            yield other
-
-
-def _fusion(group: Group, path: Path, keywords: Collection[str]) -> Fusion:
-    text = write(group, path)
-    copied = [step for step in path if isinstance(step, int)]
-    used = [*dict.fromkeys(group.sentences[group.report_of[place]] for place in copied)]
-    kept = dict.fromkeys(word for word in map(group.word, copied) if word in keywords)
-    return Fusion(text, backers(text, used, group.sentences, group.language), tuple(kept))
 
 
 def _cited(fusion: Fusion, sentence: Sentence, reports: Sequence[Sentence]) -> Sentence:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from newsloom.domain import Record
 from newsloom.errors import InputError, TooLargeError
-from newsloom.models.fusion.fuser import Fusion
 from newsloom.models.fusion.repeats import most_central
+from newsloom.models.fusion.wordings import Fusion
 from newsloom.models.text.language import detect_language
 from newsloom.models.text.words import tidy_space
 

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import pairwise
 from typing import NamedTuple
 
 from newsloom.models.fusion.guard import contrasts
 from newsloom.models.fusion.guard.chinese import lexicon as chinese
 from newsloom.models.fusion.guard.english import lexicon as english
+from newsloom.models.fusion.layout import MOST_TOKENS
 from newsloom.models.fusion.tokens import Token, is_content, tokenize
 from newsloom.models.text.words import stem
 
@@ -44,6 +46,8 @@ class _Claims(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def disagree(first: str, second: str, language: str) -> bool:
+    if max(len(tokenize(text, language)) for text in (first, second)) > MOST_TOKENS:
+        return True
     a, b = (_claims(text, language) for text in sorted((first, second)))
     return (
         any(
@@ -133,19 +137,19 @@ def _english_operators(tokens: Sequence[Token]) -> list[list[int]]:
 
 def _matches(pattern: re.Pattern[str], sentence: str, tokens: Sequence[Token]) -> Iterator[int]:
     for match in pattern.finditer(sentence):
-        yield from (n for n, token in enumerate(tokens) if token.start <= match.start() < token.end)
+        yield bisect_right(tokens, match.start(), key=lambda token: token.start) - 1
 
 
 def _owners(keys: list[str], stems: list[str]) -> dict[str, set[str]]:
-    owners = {}
+    """For each figure, its two neighbours and the content words of its part of the sentence."""
+    owners, padded = {}, [*keys, ""]
     edges = [-1, *(n for n, key in enumerate(keys) if key in _BETWEEN_FIGURES), len(keys)]
-    for index, key in enumerate(keys):
-        if figures := contrasts.figures(key):
-            start, stop = max(n for n in edges if n < index), min(n for n in edges if n > index)
-            beside = {
-                f"{side}{n - index}" for n in (index - 1, index + 1) for side in keys[n : n + 1]
-            }
-            owners[figures[0]] = beside | set(stems[start + 1 : stop]) - {"", stems[index]}
+    for start, stop in pairwise(edges):
+        words = set(stems[start + 1 : stop]) - {""}
+        for index in range(start + 1, stop):
+            if figures := contrasts.figures(keys[index]):
+                beside = {f"{padded[index - 1]}>", f"<{padded[index + 1]}"}
+                owners[figures[0]] = beside | words - {stems[index]}
     return owners
 
 
@@ -223,5 +227,5 @@ def _roles_swapped(a: _Claims, b: _Claims) -> bool:
     shared = [(n, b.keys.index(a.keys[n])) for n in a.names if a.keys[n] in b.keys]
     return any(
         any(set(a.stems[start + 1 : stop]) & set(b.stems[their_start + 1 : their_stop]))
-        for (start, their_stop), (stop, their_start) in combinations(shared, 2)
+        for (start, their_stop), (stop, their_start) in pairwise(shared)
     )

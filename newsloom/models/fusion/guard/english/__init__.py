@@ -11,7 +11,8 @@ import numpy as np
 from newsloom.models.fusion.guard.bonds import Bond, enclosure_bonds, enclosures
 from newsloom.models.fusion.guard.english import lexicon, meaning
 from newsloom.models.fusion.guard.english.commas import punctuate
-from newsloom.models.fusion.guard.english.phrases import Force, Phrase, optional_phrases, titles
+from newsloom.models.fusion.guard.english.phrases import Force, Phrase, optional_phrases
+from newsloom.models.fusion.guard.english.titles import titles
 from newsloom.models.fusion.guard.english.tree import SUBJECTS, Tree
 from newsloom.models.fusion.tokens import Token
 

@@ -12,7 +12,6 @@ _COMPLEMENTS = ("dobj", "attr", "acomp", "xcomp", "oprd", "prep", "agent", "npad
 _DESCRIPTION = re.compile(r".*-(?:old|based|born|winning|seeded|ranked|time|known|studded)$")
 # A child's age is often what makes the news.
 _CHILD = re.compile(r"(?:1[0-7]|\d|[a-z]{3,9})-(?:year|month|week|day)-old")
-_LONGEST_OFFICE = 6
 _YEAR = re.compile(r"(?:1[89]|20)\d\d(?:s|-\d+)?$")
 
 
@@ -36,41 +35,11 @@ def optional_phrases(tree: Tree) -> Iterator[Phrase]:
         if force is None or sum(not tree.is_mark(n) for n in span) != len(tree.members[word]):
             continue
         if tree.roles[span[-1]] == "cc" and span[-1] != word:
-            continue
-        if tree.roles[word] == "conj":
+            continue  # A phrase that ends in "and" was parsed wrongly.
+        if tree.roles[word] == "conj":  # It takes its "and" with it.
             span = range(max(n for n in tree.children[tree.heads[word]] if n < word), span.stop)
-        if force is Force.ASIDE or not (_identifies(tree, word) or _dates_back(tree, word)):
+        if force is Force.ASIDE or not (_identifies(tree, word) or _dates(tree, word)):
             yield Phrase(span, force)
-
-
-def titles(tree: Tree) -> Iterator[range]:
-    """[The club's coach] Ann Lee. The name after each takes the place of the whole phrase."""
-    for word in tree.words:
-        if not tree.is_name(word) or tree.is_name(word + 1) or tree.roles[word] == "compound":
-            continue
-        start = word
-        while tree.is_name(start - 1) and tree.keys[start - 1] not in lexicon.OFFICES:
-            start -= 1
-        head, office = tree.heads[word], start - 2
-        if tree.keys[start - 1] == "of" and tree.keys[office] in lexicon.OFFICES:
-            # Secretary of State Ann Lee.
-            if tree.heads[office] == word and tree.span(office).stop < word:
-                yield range(tree.span(word).start, tree.span(office).stop)
-            continue
-        apposed = tree.roles[word] == "appos" and head < start == tree.span(word).start
-        noun, title = (head, tree.span(head)) if apposed else (start - 1, tree.span(word))
-        above = (n for n in tree.ancestors(word) if title.start - _LONGEST_OFFICE < n < title.start)
-        if any(tree.keys[n] in lexicon.OFFICES for n in above):
-            continue  # Minister of State in [the President's Office] Ann Lee.
-        if title.start >= start or tree.keys[word] in lexicon.NOT_SURNAMES | lexicon.OFFICES:
-            continue
-        described = tree.tags[noun] == "NN" and tree.tags[word].startswith("NNP")
-        described &= not tree.is_name(noun) and tree.keys[noun] not in lexicon.MEASURES
-        if not (described or tree.keys[noun] in lexicon.OFFICES) or tree.has(word, "conj"):
-            continue
-        short = start == word and tree.is_mark(start - 1)
-        if not short and lexicon.NOT_TITLES.isdisjoint(tree.keys[title.start : start]):
-            yield range(title.start, start)
 
 
 def _preposition(tree: Tree, word: int) -> Force | None:
@@ -235,7 +204,7 @@ def _adjective(tree: Tree, word: int) -> Force | None:
         return None if tree.tags[noun].endswith("S") or _CHILD.match(key) else Force.ASIDE
     if key in lexicon.RANKING_ADJECTIVES and "the" in tree.keys_of(noun, "det"):
         return None
-    if tree.is_name(word) or (tree.tokens[word].tag == "title" and word):
+    if tree.is_name(word):
         return _name_as_modifier(tree, word)
     determined = tree.has(noun, "det", "poss") or tree.roles[noun] not in SUBJECTS
     light = key in lexicon.LIGHT_ADJECTIVES and determined and not tree.has(noun, "nummod")
@@ -324,10 +293,11 @@ def _identifies(tree: Tree, word: int) -> bool:
     return False
 
 
-def _dates_back(tree: Tree, word: int) -> bool:
-    """Without "in 1998", an old event reads as today's news."""
-    if tree.roles[word] != "prep":
-        return False
+def _dates(tree: Tree, word: int) -> bool:
+    """Without "in 1998" an old event reads as news, and without its day it takes another's."""
+    if _is_day(tree, word):
+        days = lexicon.DAYS.intersection(tree.keys)
+        return len(days) > 1 and not tree.is_speech(tree.heads[word])
     target = tree.child(word, ["pobj"])
     if target is None:
         return False
