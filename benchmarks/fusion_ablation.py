@@ -17,9 +17,9 @@ from newsloom.models.fusion.training.generator import fit
 from newsloom.models.training import TrainingRun
 
 VARIANTS = {
-    "whole": {},
-    "no important words": {"important_words": False},
-    "no prior": {"prior": False},
+    "small": {},
+    "small, no important words": {"important_words": False},
+    "small, no prior": {"prior": False},
 }
 MEASURES = {"compression": "token_f1", "pyrfus": "rouge2"}
 
@@ -45,7 +45,9 @@ if __name__ == "__main__":
     given = arguments.parse_args()
     recipe = {"layers": given.layers, "epochs": given.epochs}
     recipe |= {"batch_size": 16, "learning_rate": 5e-4}
-    records, table = training_rows(given.data, "en"), []
+    records = training_rows(given.data, "en")
+    released = shipped(Kind.FUSION, "transformer", "en")
+    table = [{"generator": "shipped", **scores(released, given.data)}]
     for variant, settings in VARIANTS.items():
         run = TrainingRun(
             Kind.FUSION, "transformer", "en", make_runtime(), settings=recipe | settings

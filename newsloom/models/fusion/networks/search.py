@@ -21,6 +21,9 @@ from newsloom.models.fusion.networks.generator import BLOCKED, Reading
 _BRANCHES = 6
 # The prior decides each word apart, so it is less sure of a path than the generator will be.
 _PRIOR_DOUBT = 0.5
+# A word's cost, and its cost when several reports could open the sentence, which spreads the
+# chances thin. Chinese targets keep whatever the guard keeps, so their chances run higher.
+_COSTS = {"en": (0.35, -0.3), "zh": (0.8, 0.45)}
 
 
 class Found(NamedTuple):
@@ -37,9 +40,6 @@ class Beam:
     # Finished ones cost nothing more to keep, so they may be this far behind.
     finished_margin: float = 4.0
     reward: float = 1.0
-    cost: float = 0.35
-    # Where several reports could open the sentence, the doubt over which spreads chances thin.
-    cost_with_choice: float = -0.3
     # How far a step's probability is shared out among the steps that steering leaves open.
     renormalise: float = 0.5
 
@@ -87,7 +87,7 @@ class _Search:
         if reading.generator.has_prior:
             is_word = np.array([token.is_word for token in self._group.tokens])
             openers = self._group.report_of[slice(1, None) if allowed is None else allowed[0]]
-            cost = beam.cost_with_choice if len(set(openers)) > 1 else beam.cost
+            cost = _COSTS[self._group.language][len(set(openers)) > 1]
             self._rewards = beam.reward * (reading.chances() - cost) * is_word
             self._guess(reading.prior_within_reports())
         root = _Hypothesis(0.0, 0.0, (), [])
