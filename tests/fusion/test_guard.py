@@ -167,6 +167,7 @@ UNFAITHFUL = {
         Lee shot the guard [in self-defence].
         Lee was arrested [in 1998].
         The union will strike [or sue].
+        The clinic treated children [with autism].
         Lee suffered a [heart] attack.
         The [brother of the] mayor was arrested.
         Lee was shot [and died].
@@ -182,6 +183,8 @@ UNFAITHFUL = {
         [After Lee fell,] he resigned.
         Lee visited the plant [in Calder], which has a castle.
         The mayor [resigned].
+        The warning came a day [after Lee filed a lawsuit].
+        The study shed light [on the dispute].
         The service measured the quake [as 6.6].
         Sailors were inspecting, under a court order[, a ship from Orrin].
         港务局党委委员[、副总经理罗启帆]等出席活动。

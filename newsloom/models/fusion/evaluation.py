@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,12 +49,12 @@ def evaluate(records: Iterable[Record], pipeline: "Pipeline") -> list[dict[str, 
 
 def measure(outputs: Sequence[str], cases: Sequence[Case], language: str) -> dict[str, Any]:
     """`length` is the output's share of its sources' mean length, in characters."""
-    rows = []
+    rows: list[tuple[float, ...]] = []
     for text, (sources, references) in zip(outputs, cases, strict=True):
         overlaps = rouge(text, references, language, ("rouge1", "rouge2"))
         rows.append(
             (
-                np.mean([token_f1(text, reference) for reference in references]),
+                fmean(token_f1(text, reference) for reference in references),
                 *(each.f1 for each in overlaps.values()),
                 len(text) * len(sources) / sum(map(len, sources)),
                 text not in sources,

@@ -60,7 +60,8 @@ def hull(span: range, token: int) -> range:
 
 def enclosures(tokens: Sequence[Token]) -> Iterator[range]:
     """Each outermost quotation or bracket. One with a mark missing takes the whole sentence."""
-    opened, closers = 0, []
+    opened = 0
+    closers: list[str] = []
     for index, token in enumerate(tokens):
         if token.is_word:
             continue

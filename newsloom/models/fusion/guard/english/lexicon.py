@@ -100,6 +100,10 @@ INSIDE_NAMES = _words("for and & on against upon")
 # Words that need what follows them
 
 BE = _words("be is are was were am been being 's 're")
+BEFORE_LINKS = _words(
+    """minute minutes hour hours day days week weeks month months year years shortly soon long just
+    only even not partly largely mainly right well immediately"""
+)
 RULE_MODALS = _words("may might can could must should would shall")
 COMPLETE_VERBS = _stems(
     """die died dying resign retire arrive return collapse explode crash erupt escape flee fled
@@ -134,11 +138,11 @@ TAKES_INFINITIVE = _stems(
 )
 # These say next to nothing until they are told of what.
 RELATIONAL_NOUNS = _stems(
-    """plan proposal bid attempt effort decision request call claim allegation report way chance
-    right need role part step interest stake share increase rise fall drop decline cut change
-    growth impact effect threat risk link access support opposition response reaction solution
-    alternative answer reason sign evidence lead victory win defeat loss possibility law bill rule
-    measure order policy time place number thing one"""
+    """light concern history plan proposal bid attempt effort decision request call claim allegation
+    report way chance right need role part step interest stake share increase rise fall drop decline
+    cut change growth impact effect threat risk link access support opposition response reaction
+    solution alternative answer reason sign evidence lead victory win defeat loss possibility law
+    bill rule measure order policy time place number thing one"""
 )
 
 # Words that qualify a claim

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from newsloom.models.fusion.guard.english import lexicon
+from newsloom.models.fusion.guard.english.parser import collocate, collocations
 from newsloom.models.fusion.guard.english.tree import SUBJECTS, Tree
 
 _COMPLEMENTS = ("dobj", "attr", "acomp", "xcomp", "oprd", "prep", "agent", "npadvmod", "advmod")
@@ -36,10 +37,19 @@ def optional_phrases(tree: Tree) -> Iterator[Phrase]:
             continue
         if tree.roles[span[-1]] == "cc" and span[-1] != word:
             continue  # A phrase that ends in "and" was parsed wrongly.
+        if _is_measured(tree, span.start):
+            continue
         if tree.roles[word] == "conj":  # It takes its "and" with it.
             span = range(max(n for n in tree.children[tree.heads[word]] if n < word), span.stop)
         if force is Force.ASIDE or not (_identifies(tree, word) or _dates(tree, word)):
             yield Phrase(span, force)
+
+
+def _is_measured(tree: Tree, start: int) -> bool:
+    """A day [after the vote], only [because Lee left]: the word before is nothing without it."""
+    linked = tree.keys[start] in ("after", "before", "since", "because", "when", "following", "as")
+    is_date = tree.keys[start - 2] in ("last", "this", "next")
+    return linked and tree.keys[start - 1] in lexicon.BEFORE_LINKS and not is_date
 
 
 def _preposition(tree: Tree, word: int) -> Force | None:
@@ -57,7 +67,9 @@ def _preposition(tree: Tree, word: int) -> Force | None:
     # "In mice", "in error" and "for seniors" are no places: the claim holds only under them.
     bare = target == word + 1 and tree.tags[word + 1] in ("NN", "NNS")
     of_a_kind = bare and (key == "in" or (key == "for" and tree.tags[word + 1] == "NNS"))
-    if not circumstance and (of_a_kind or tree.asks_for(head, word) or _ends_range(tree, word)):
+    # Whichever the parser chose, the phrase may belong to the word just before it.
+    wanted = any(_asks_for(tree, n, word) for n in (head, word - 1) if 0 <= n < word)
+    if not circumstance and (of_a_kind or wanted or _ends_range(tree, word)):
         return None
     if tree.is_verb(head):
         return force if _verb_can_spare(tree, word, force) else None
@@ -66,12 +78,19 @@ def _preposition(tree: Tree, word: int) -> Force | None:
     if circumstance:
         return force
     placed = key in lexicon.PLACE_PREPOSITIONS or key == "from"
-    if tree.stems[head] in lexicon.RELATIONAL_NOUNS or tree.roles[head] == "attr":
-        return None
+    a_kind = tree.tags[head] == "NNS" and not tree.has(head, "det", "poss", "nummod")
+    if tree.roles[head] == "attr" or (a_kind and not placed):
+        return None  # Helps children [with autism].
     if tree.roles[head] in SUBJECTS:
         named = tree.is_name(head) or tree.keys[head] in lexicon.AUTHORITIES
         return force if (named and placed) or _is_one_of_many(tree, head) else None
     return force if tree.is_event(tree.clause_of(head)) else None
+
+
+def _asks_for(tree: Tree, head: int, preposition: int) -> bool:
+    relational = tree.is_noun(head) and tree.stems[head] in lexicon.RELATIONAL_NOUNS
+    listed = collocations().get(tree.keys[preposition], ())
+    return relational or collocate(tree.keys[head], tree.tags[head]) in listed
 
 
 def _ends_range(tree: Tree, word: int) -> bool:
@@ -85,7 +104,8 @@ def _verb_can_spare(tree: Tree, word: int, force: Force) -> bool:
         return _is_complete(tree, verb, word)
     if not tree.is_event(verb):
         return False  # "Is illegal in Texas" holds only where it says.
-    if key == "as" and tree.keys[word + 1] != "part" and tree.keys[word + 2] != "result":
+    why = tree.keys[word + 1] == "part" or tree.keys[word + 2] == "result"
+    if key == "as" and not (why and tree.has(verb, "dobj")):
         return False  # Measured the quake [as 6.6].
     if word < verb:
         return key not in ("by", "from")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from newsloom.models.fusion.guard.bonds import MARKS
 from newsloom.models.fusion.guard.english import lexicon
-from newsloom.models.fusion.guard.english.parser import DASHES, collocate, collocations, parse
+from newsloom.models.fusion.guard.english.parser import DASHES, parse
 from newsloom.models.fusion.tokens import Token
 from newsloom.models.text.words import stem
 
@@ -26,6 +26,8 @@ class Tree:
         self.heads, self.roles, self.tags, self.chances = parse(tokens)
         # Pauses, brackets and quotation marks belong to no phrase.
         self.words = [n for n in range(self.size) if not self.is_mark(n)]
+        self._times = set(filter(self._tells_time, self.words))
+        self._names = set(filter(self._looks_like_name, self.words))
         self.root = next(n for n, head in enumerate(self.heads) if head == n)
         self.children: list[list[int]] = [[] for _ in tokens]
         self.members: list[list[int]] = [[] for _ in tokens]
@@ -82,26 +84,14 @@ class Tree:
         return self.tags[word].startswith("NN")
 
     def is_name(self, word: int) -> bool:
-        if not 0 <= word < self.size or self.is_time(word):
-            return False
-        shape, tag = self.tokens[word].tag, self.tags[word]
-        if word == self.words[0] and shape == "title":
-            return tag.startswith("NNP")  # A first word has its capital whatever it is.
-        return shape in ("title", "upper", "mixed") and tag not in ("DT", "PRP")
+        return word in self._names
 
     def is_number(self, word: int) -> bool:
         counts = self.tokens[word].tag == "number" or self.keys[word] in lexicon.NUMBER_WORDS
         return counts and not self.is_time(word) and not self.keys[word].endswith("-old")
 
     def is_time(self, word: int) -> bool:
-        """A day, a time of day or a part of either."""
-        before, key, after = self.keys[word - 1], self.keys[word], self.keys[word + 1]
-        if key in lexicon.MONTHS:
-            return bool(_DAY_OF_MONTH.match(after) or _DAY_OF_MONTH.match(before))
-        if key[0].isdigit():
-            dated = _DAY_OF_MONTH.match(key) and not lexicon.MONTHS.isdisjoint((before, after))
-            return bool(dated or _CLOCK.match(key) or _CLOCK.match(after))
-        return key in lexicon.TIMES or bool(before[:1].isdigit() and _CLOCK.match(key))
+        return word in self._times
 
     def is_event(self, verb: int) -> bool:
         """Whether a clause tells of one occasion, and not of how things are as a rule."""
@@ -116,9 +106,23 @@ class Tree:
         subject = self.child(verb, SUBJECTS)
         return subject is not None and self.is_name(subject) and self.has(verb, "dobj")
 
-    def asks_for(self, head: int, preposition: int) -> bool:
-        listed = collocations().get(self.keys[preposition], ())
-        return head < preposition and collocate(self.keys[head], self.tags[head]) in listed
-
     def is_speech(self, word: int) -> bool:
         return self.stems[word] in lexicon.SPEECH and self.is_verb(word)
+
+    def _looks_like_name(self, word: int) -> bool:
+        if self.is_time(word):
+            return False
+        shape, tag = self.tokens[word].tag, self.tags[word]
+        if word == self.words[0] and shape == "title":
+            return tag.startswith("NNP")  # A first word has its capital whatever it is.
+        return shape in ("title", "upper", "mixed") and tag not in ("DT", "PRP")
+
+    def _tells_time(self, word: int) -> bool:
+        """A day, a time of day or a part of either."""
+        before, key, after = self.keys[word - 1], self.keys[word], self.keys[word + 1]
+        if key in lexicon.MONTHS:
+            return bool(_DAY_OF_MONTH.match(after) or _DAY_OF_MONTH.match(before))
+        if key[0].isdigit():
+            dated = _DAY_OF_MONTH.match(key) and not lexicon.MONTHS.isdisjoint((before, after))
+            return bool(dated or _CLOCK.match(key) or _CLOCK.match(after))
+        return key in lexicon.TIMES or bool(before[:1].isdigit() and _CLOCK.match(key))
