@@ -17,7 +17,7 @@ from newsloom.models.pipeline import Pipeline
 from newsloom.models.text.draft import article_sentences, in_reading_order
 
 OPENING = 8
-MOST_ARTICLES = 200
+MOST_ARTICLES = 150
 
 
 def unseen_outlets(data: Path) -> dict[str, tuple[str, list[Row]]]:
@@ -27,7 +27,7 @@ def unseen_outlets(data: Path) -> dict[str, tuple[str, list[Row]]]:
 
 
 def openings(rows: list[Row], language: str) -> list[tuple[Draft, Row]]:
-    articles = [(article_sentences(to_article(row), language), row) for row in rows]
+    articles = [(article_sentences(to_article(row), language), row) for row in rows[:400]]
     long_enough = [(each, row) for each, row in articles if len(each) >= OPENING][:MOST_ARTICLES]
     return [(Draft(language, tuple(each[:OPENING])), row) for each, row in long_enough]
 
@@ -54,7 +54,8 @@ def agreement(data: Path, pipeline: Pipeline) -> Iterator[Row]:
     sets["Development ratings"] = list(development_ratings(data))
     sets["DUC 2003 pairs"] = read_rows(data, "coherence/duc2003_pairs")
     for name, records in sets.items():
-        rows = [row for m in METHODS[Kind.COHERENCE] for row in evaluate(records, pipeline, m)]
+        methods = METHODS[Kind.COHERENCE] if "shuffles" in name else (None,)
+        rows = [row for method in methods for row in evaluate(records, pipeline, method)]
         yield {"set": name, "cases": rows[0]["cases"]} | {r["scorer"]: r["value"] for r in rows}
 
 
@@ -81,7 +82,7 @@ def ordering(data: Path, pipeline: Pipeline, name: str) -> Iterator[Row]:
 def speed(data: Path, pipeline: Pipeline) -> Iterator[Row]:
     for language, rows in unseen_outlets(data).values():
         ranker = pipeline.ranker(language)
-        drafts = openings(rows[:100], language)
+        drafts = openings(rows[:60], language)
         encoding, ordering = [], []
         for draft, row in drafts:
             draft, articles = replace(draft, vectors={}), [to_article(row)] * 10

@@ -41,7 +41,9 @@ def test_the_projection_finds_a_faint_direction_that_tells_place():
     texts = rng.normal(size=(200, 6, 40))
     texts[:, :, 0] = np.linspace(-0.5, 0.5, 6)
 
-    points = project(np.vstack(texts), fit_projection(texts, 20, rng))
+    arrays = fit_projection(texts, 20, rng)
 
+    points = project(np.vstack(texts), arrays)
     assert points.std(axis=0) == pytest.approx(1, abs=0.01)
-    assert np.abs(np.corrcoef(points.T, texts[:, :, 0].ravel())[-1, :-1]).mean() > 0.3
+    assert np.abs(arrays["axes"][:, 0]).argmax() == 0
+    assert np.abs(np.corrcoef(points.T, texts[:, :, 0].ravel())[-1, :-1]).max() > 0.5

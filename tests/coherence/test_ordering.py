@@ -47,7 +47,7 @@ def test_one_article_gets_its_own_order_back(pipeline, language, report):
     ordered = pipeline.ranker(language).cohere(draft, articles)
 
     assert texts_of(ordered) == report
-    assert 0.5 < ordered.coherence < 1
+    assert ordered.coherence == round(pipeline.ranker(language).prepare(report).assess().score, 4)
 
 
 def test_the_main_event_opens_and_a_full_name_precedes_the_surname(pipeline):

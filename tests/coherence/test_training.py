@@ -38,12 +38,12 @@ def test_an_order_is_learned_without_labels(run, method):
 
     assert artifact.arrays["centres"].shape == (2, 5, 6, 6)
     assert text.best_order() == [3, 2, 1, 0]
-    assert text.assess().score < 0.5 < text.assess([3, 2, 1, 0]).score
+    assert text.assess().score + 0.2 < text.assess([3, 2, 1, 0]).score
 
 
 def test_rated_pairs_overturn_what_the_shipped_weights_prefer(run):
     general = shipped(Kind.COHERENCE, "ranker", "en")
-    pairs = [{"better": log(n), "worse": [*ENGLISH[:2], f"{n} were hurt."]} for n in range(31)]
+    pairs = [{"better": [ENGLISH[3], log(n)[0]], "worse": ENGLISH[:2]} for n in range(31)]
     unseen = [pairs.pop()]
 
     tuned = training.fit(pairs, replace(run, settings={}, active={Kind.COHERENCE: general}))

@@ -14,7 +14,7 @@ from newsloom.models.text.draft import in_reading_order
 from newsloom.models.text.words import content_stems
 
 # In units of the SVM's score.
-_SAME_ARTICLE = 1.0
+_SAME_ARTICLE = 2.5
 _NEIGHBOURS = 1.5
 _EARLIER_DAY = 0.3
 _DEPTH = 1.5
@@ -61,22 +61,22 @@ class Sources:
         start = np.array([span.start for span in spans])
         published = [self._articles[span.document].published for span in spans]
         day = np.array([p.timestamp() // _SECONDS_A_DAY if p else np.nan for p in published])
+        news = np.array([self._news(reading) for reading in readings])
+        news = _MAIN_EVENT * news / max(news.max(), 1e-9)
+        news -= _DEPTH * np.log1p(4 * start / self._lead_chars)
         later = np.where(
             article[:, None] == article,
             _SAME_ARTICLE * (start > start[:, None]),
-            _EARLIER_DAY * np.nan_to_num(np.sign(day - day[:, None])),
+            _PYRAMID * np.tanh((news[:, None] - news) / 2)
+            + _EARLIER_DAY * np.nan_to_num(np.sign(day - day[:, None])),
         )
 
         # "He said" after any other sentence than its own would put words in another's mouth.
         neighbours = np.array([[self._neighbours(a, b) for b in sentences] for a in sentences])
         dependent = np.array([index in self.dependent for index in block])
-        bound = neighbours & dependent
+        bound = neighbours & dependent & ~np.eye(len(block), dtype=bool)
         parted = (bound.any(axis=0) | bound.any(axis=1)[:, None]) & ~bound
 
-        news = np.array([self._news(reading) for reading in readings])
-        news = _MAIN_EVENT * news / max(news.max(), 1e-9)
-        news -= _DEPTH * np.log1p(4 * start / self._lead_chars)
-        later += _PYRAMID * np.tanh((news[:, None] - news) / 2)
         adjacent = _NEIGHBOURS * neighbours + _SUBTOPIC * vectors @ vectors.T
         opens = news - _FORBIDDEN * dependent
         return replace(

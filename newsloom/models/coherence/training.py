@@ -24,7 +24,7 @@ from newsloom.models.coherence.features import Describer
 from newsloom.models.coherence.grid import MOST_CLUSTERS
 from newsloom.models.coherence.grid_training import fit_grid, fit_projection
 from newsloom.models.coherence.ranker import Ranker
-from newsloom.models.coherence.records import language_of
+from newsloom.models.coherence.records import is_rated_pair, language_of
 from newsloom.models.coherence.scoring import margin, steps, tabulate, to_places, weight_shapes
 from newsloom.models.coherence.svm import BATCH, RankSvm, compact
 from newsloom.models.coherence.tokens import count_lexicon
@@ -61,7 +61,8 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 
 
 def usable(record: Record, language: str) -> bool:
-    if not (isinstance(record.get("text"), str) or record.keys() & {"sentences", "better"}):
+    listed = record.get("sentences") is not None or is_rated_pair(record)
+    if not listed and not isinstance(record.get("text"), str):
         return False
     try:
         passage = passage_in(record, language)
