@@ -22,7 +22,6 @@ PRICES = (0.6, 0.8, 1.0, 1.25)
 TRUST = 0.35
 # Each cut risks a seam, so it must gain this much.
 _CUT_COST = 0.2
-_FUNCTION_WORTH = 0.5
 # A pair of words is shared between its two members.
 _PAIR_WORTH = 0.75
 
@@ -50,7 +49,6 @@ class Ladder:
         words = -np.expm1([-salience.get(stem, 0.0) for stem in stems])
         pairs = -np.expm1([-salience.get(f"{a} {b}", 0.0) for a, b in pairwise(["", *stems, ""])])
         wanted = [salience.get(WANTED + stem, 0.0) for stem in stems]
-        words *= np.where(sentence.content[1:-1], 1, _FUNCTION_WORTH)
         return words + _PAIR_WORTH * (pairs[:-1] + pairs[1:]) + wanted
 
 

@@ -138,16 +138,16 @@ class Chinese:
             return False
         if lexicon.RESUMES.match(self.clauses.all[number + 1].text) and "的" in clauses[-1].text:
             return False
-        if not any(
-            self.tokens[each.start].tag in (*_NOUNS, "r", "t", "number") for each in clauses
-        ):
+        subjects = [self.tokens[each.start].tag in _NOUNS for each in clauses]
+        if not any(subjects) and self.tokens[0].tag not in ("r", "t", "number"):
             return False  # 让城市更安全，需要…: all of this may be the subject of what follows.
-        # An aim or a concession may run over several clauses, until the main one has its subject.
-        opened = [n for n, each in enumerate(clauses) if lexicon.SUBORDINATE.match(each.text)]
-        if opened and not any(not each.leans for each in clauses[: opened[0]]):
-            subjects = (self.tokens[each.start].tag in _NOUNS for each in clauses[opened[0] + 1 :])
-            if not any(subjects) or clauses[opened[0]].text.startswith(("虽", "尽管", "随着")):
-                return False
+        for index, clause in enumerate(clauses):
+            # An aim or a concession may run over several clauses, until one has a subject.
+            leads = all(each.leans for each in clauses[:index]) or clause.text.startswith("为")
+            if leads and lexicon.SUBORDINATE.match(clause.text):
+                runs_on = clause.text.startswith(("虽", "尽管", "随着"))
+                if runs_on or not any(subjects[index + 1 :]):
+                    return False
         return sum(len(each.text) for each in clauses if not each.leans) >= _FEWEST_SAID
 
     def _is_simplified(self) -> bool:

@@ -43,8 +43,10 @@ def _circumstances(clauses: Clauses, clause: Clause) -> Iterator[range]:
 
     def is_free(span: range) -> bool:
         rest = clauses.text(span.stop, clause.stop)
-        speaks = lexicon.INTRODUCES.search(rest) and not lexicon.AMOUNT.search(rest)
-        return bool(speaks) or not any(p.search(rest) for p in (lexicon.AMOUNT, lexicon.LIMITED))
+        if lexicon.INTRODUCES.search(rest) and not lexicon.AMOUNT.search(rest):
+            said = clauses.text(clause.stop, clauses.size)
+            return not (lexicon.RUNNING_TOTAL.search(said) and lexicon.AMOUNT.search(said))
+        return not (lexicon.AMOUNT.search(rest) or lexicon.LIMITED.search(clause.text))
 
     def modifies_noun(span: range) -> bool:
         """As in 1日出版的杂志, which is nothing without its date."""

@@ -108,12 +108,11 @@ RULE_MODALS = _words("may might can could must should would shall")
 COMPLETE_VERBS = _stems(
     """die died dying resign retire arrive return collapse explode crash erupt escape flee fled
     surrender apologize apologise recover survive drown sink sank disappear vanish marry divorce
-    quit win won lose lost protest testify reopen open close begin began begun start end resume
-    continue rise rose risen fall fell fallen drop climb gain surge plunge slip decline jump soar
-    tumble rally increase grow grew meet met gather launch land derail overturn capsize reunite
-    respond intervene vote appear play travel visit walk march strike struck burn melt wed graduate
-    compete settle agree rebound recede happen occur expand expire withdraw withdrew fail succeed
-    perform speak spoke clash improve"""
+    quit win won lose lost protest testify reopen open close resume continue rise rose risen fall
+    fell fallen drop climb gain surge plunge slip decline jump soar tumble rally increase grow grew
+    meet met gather launch land derail overturn capsize reunite respond intervene vote appear play
+    travel visit walk march strike struck burn melt wed graduate compete settle agree rebound recede
+    expand withdraw withdrew fail succeed perform speak spoke clash improve"""
 )
 INCOMPLETE_PASSIVES = _stems(
     """base locate situate set aim known link relate connect associate compare accuse charge expect
