@@ -15,13 +15,13 @@ from newsloom.models.text.words import content_stems
 
 # The Dice coefficient of content words from which two sentences report one fact.
 _SAME_FACT = 0.6
+# The same, from which two are worth comparing.
+_RELATED = 0.4
 _FEWEST_SHARED = 3
 # A report is cited when it has this share of the output's content words, or of its gist.
 _CITED_SUPPORT = 0.6
 _GIST_SHARE = 0.75
 _NAMES_AND_NUMBERS = ("title", "upper", "mixed", "number", "nr", "ns", "nt", "m")
-# Of the shorter sentence's content words, the share from which two are worth comparing.
-_RELATED = 0.4
 # A word leads back to this many earlier sentences at most, which keeps the work linear.
 _REMEMBERED = 12
 _LONGEST_COMPARED = 1_000
@@ -116,7 +116,7 @@ def find_repeats(sentences: Sequence[Sentence], language: str) -> dict[int, list
         stems = dict.fromkeys(content_stems(sentence.text, language) if short else ())
         shared = Counter(earlier for stem in stems for earlier in holders[stem])
         likeness = {
-            earlier: count / min(len(stems), sizes[earlier])
+            earlier: 2 * count / (len(stems) + sizes[earlier])
             for earlier, count in shared.items()
             if count >= _FEWEST_SHARED
             and sentences[earlier].sources[0].document != sentence.sources[0].document

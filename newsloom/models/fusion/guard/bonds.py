@@ -27,7 +27,7 @@ class Fault(StrEnum):
     NUMBER = "parts a number from its unit or owner"
     NAME = "cuts into a name"
     RESTRICTION = "drops a restriction"
-    ATTACHMENT = "joins words that do not belong together"
+    ATTACHMENT = "makes a cut that is not known to be safe"
     FRAGMENT = "is not a whole sentence"
     SPELLING = "changes the case, spacing or punctuation"
     DISAGREEMENT = "merges reports that disagree"

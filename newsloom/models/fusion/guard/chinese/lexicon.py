@@ -110,7 +110,8 @@ EMPTY_ADJECTIVE = re.compile(
 # Where something was said or signed, unlike where something was banned or listed.
 VENUE = re.compile(
     r"(?:在[^，、在的“”《》]{1,16}?|在[^，、在]{1,30}?(?:会|式|坛)上|在?接受[^，、]{0,14}?[采专]访时)"
-    r"(?=表示|称|指出|强调|介绍|宣布|透露|说|会见|签署|出席|主持|(?:发布|举行|举办|召开)..)"
+    r"(?=表示|称|指出|强调|介绍|宣布|透露|说"
+    r"|会见|签署|出席|主持|(?:发布|举行|举办|召开)..)"
     r"(?!..[式的仪]|发布会)"
 )
 _OFFICE = (
