@@ -1,6 +1,5 @@
 """The dimension grid paper's two experiments and its sweep of k, beside the default ranker."""
 
-import sys
 from collections.abc import Sequence
 from functools import cache
 
@@ -17,11 +16,11 @@ from newsloom.models.runtime import Runtime
 from newsloom.models.training import TrainingRun
 
 SWEEP = (5, 10, 15, 20, 25, 30)
-# Each corpus's name, and the k that the paper chose for it.
+# Each corpus's file, and the k that the paper chose for it.
 CORPORA = {
-    "accidents": ("Accidents", 20),
-    "earthquakes": ("Earthquakes", 20),
-    "duc2003_pairs": ("DUC 2003 pairs", 15),
+    "Accidents": ("accidents", 20),
+    "Earthquakes": ("earthquakes", 20),
+    "DUC 2003 pairs": ("duc2003_pairs", 15),
 }
 
 
@@ -60,16 +59,20 @@ def main() -> None:
     runtime = make_runtime()
     encoder = RememberingEncoder(runtime.encoder(runtime.english_encoder))
     runtime.encoder = lambda name: encoder
-    sweeps, rows = {}, []
-    for corpus, (name, k) in CORPORA.items():
-        records = read_rows(data, f"coherence/{corpus}")
-        sweeps[name] = {each: accuracy(records, runtime, "grid", clusters=each) for each in SWEEP}
-        row = {"corpus": name, "grid": sweeps[name][k]}
-        rows.append(row | {"ranker": accuracy(records, runtime, "ranker")})
-        print(f"{rows[-1]} {sweeps[name]}", file=sys.stderr)
-    print_table(rows)
+    corpora = {name: read_rows(data, f"coherence/{file}") for name, (file, _) in CORPORA.items()}
+
+    @cache
+    def grid(name: str, k: int) -> float:
+        return accuracy(corpora[name], runtime, "grid", clusters=k)
+
+    rankers = {name: accuracy(records, runtime, "ranker") for name, records in corpora.items()}
+    print_table(
+        {"corpus": name, "ranker": rankers[name], "grid": grid(name, k)}
+        for name, (_, k) in CORPORA.items()
+    )
+    sweeps = {name: {k: grid(name, k) for k in SWEEP} for name in corpora}
     print_table({"corpus": n} | {f"k={k}": v for k, v in s.items()} for n, s in sweeps.items())
-    plot(sweeps, {row["corpus"]: row["ranker"] for row in rows})
+    plot(sweeps, rankers)
 
 
 if __name__ == "__main__":

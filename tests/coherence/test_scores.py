@@ -4,7 +4,7 @@ import pytest
 
 from newsloom.errors import InputError
 from newsloom.models.coherence import assess_record
-from newsloom.models.coherence.records import MAX_SENTENCES
+from newsloom.models.coherence.records import MAX_SENTENCES, sentences_in
 from tests.coherence.texts import ENGLISH, REPORTS, UNRELATED
 
 
@@ -63,6 +63,12 @@ def test_case_and_tokenising_hardly_change_the_score(assess):
 
     assert assess(tokenised, reorder=True)["order"][:3] == [0, 1, 2]
     assert assess(tokenised)["score"] == pytest.approx(assess(text)["score"], abs=0.1)
+
+
+def test_tokenised_text_is_split_at_free_standing_stops_even_inside_quotations():
+    sentences = ["she said : ` the u.s. team won .", "who knew ? '", "fans paid $ 3.50 ."]
+
+    assert sentences_in({"text": " ".join(sentences)}, "text") == sentences
 
 
 @pytest.mark.parametrize("method", ["ranker", "grid"])

@@ -1,6 +1,8 @@
 """The texts that a record of a coherence file holds."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from newsloom.domain import MAX_ARTICLE_CHARS, Record
@@ -10,6 +12,9 @@ from newsloom.models.text.sentences import sentence_texts
 from newsloom.models.text.words import tidy_space
 
 MAX_SENTENCES = 10_000
+# A stop with a space before it, and the closing marks after it.
+_SPACED_STOP = re.compile(r""" [.!?](?: (?:[.!?)”’]|''?|-rrb-|-RRB-))*(?!\S)""")
+_ATTACHED_STOP = re.compile(r"[a-z]{4}[.!?](?!\S)|[。！？]")
 
 
 def is_rated_pair(record: Record) -> bool:
@@ -28,7 +33,7 @@ def sentences_in(record: Record, *fields: str) -> list[str]:
     if sum(map(len, parts)) > MAX_ARTICLE_CHARS:
         raise TooLargeError(f"{field!r} is longer than {MAX_ARTICLE_CHARS:,} characters")
     if isinstance(given, str):
-        parts = sentence_texts(given, detect_language(given))
+        parts = _split(given)
     sentences = [tidy_space(part) for part in parts]
     if not any(sentences):
         raise InputError(f"{field!r} is empty")
@@ -37,6 +42,15 @@ def sentences_in(record: Record, *fields: str) -> list[str]:
     if len(sentences) > MAX_SENTENCES:
         raise TooLargeError(f"{field!r} has more than {MAX_SENTENCES:,} sentences")
     return sentences
+
+
+def _split(text: str) -> list[str]:
+    """In tokenised text, a stop that stands alone always ends a sentence, and no other does."""
+    ends = [stop.end() for stop in _SPACED_STOP.finditer(text)]
+    if len(ends) <= len(_ATTACHED_STOP.findall(text)):
+        return sentence_texts(text, detect_language(text))
+    parts = [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
+    return [part for part in parts if any(map(str.isalnum, part))]
 
 
 def language_of(sentences: Sequence[str]) -> str:
