@@ -150,6 +150,7 @@ class Channel(virtual.Channel):
 
 class Transport(virtual.Transport):
     Channel = Channel
+    channels: Any
     driver_type = driver_name = "spool"
     # For consumers without an event loop, such as Flower.
     polling_interval = 0.1

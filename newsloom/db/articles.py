@@ -1,6 +1,7 @@
 """Article revisions."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -18,7 +19,7 @@ def revision_of(article: Article) -> str:
 def store(connection: Connection, articles: Iterable[Article]) -> list[str]:
     """Return each article's revision. Storing one again only notes when it came."""
     received = now(connection)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {column.key: getattr(article, column.key) for column in COLUMNS}
         | {"revision": revision_of(article), "received": received, "submitted": received}
         for article in articles
@@ -36,9 +37,9 @@ def store(connection: Connection, articles: Iterable[Article]) -> list[str]:
 def load(connection: Connection, revisions: Sequence[str]) -> list[Article]:
     """The articles, in the order asked for."""
     found = {
-        revision: Article(*fields)
+        row.revision: Article(row.id, row.text, row.title, row.published, row.url)
         for batch in batches(revisions)
-        for revision, *fields in connection.execute(
+        for row in connection.execute(
             select(ArticleRow.revision, *COLUMNS).where(ArticleRow.revision.in_(batch))
         )
     }

@@ -1,5 +1,6 @@
 """Domain values as the JSON that is stored."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -7,7 +8,7 @@ from pydantic import TypeAdapter
 
 from newsloom.domain import Item
 
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def encode(value: Any) -> str:
@@ -15,4 +16,4 @@ def encode(value: Any) -> str:
 
 
 def decode(kind: type[Item], content: str) -> Item:
-    return _adapter(kind).validate_json(content)  # type: ignore[arg-type]
+    return _adapter(kind).validate_json(content)

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, insert, select, update
 
 from newsloom.db import codec
 from newsloom.db.portable import now
@@ -12,7 +13,7 @@ from newsloom.domain import Draft, Stage
 
 _INSERT = insert(DraftRow)
 _LIGHTEN = update(DraftRow).where(DraftRow.job_id == bindparam("job")).values(handover=None)
-_LOAD = select(DraftRow.handover, DraftRow.pins).where(
+_LOAD: Select[Any, Any] = select(DraftRow.handover, DraftRow.pins).where(
     DraftRow.job_id == bindparam("job"), DraftRow.stage == bindparam("stage")
 )
 

@@ -48,7 +48,7 @@ def add(
         return []
     created = now(connection)
     ready = created + timedelta(seconds=delay)
-    rows = {
+    rows: dict[str, dict[str, Any]] = {
         job.id: {"id": job.id, "kind": job.kind, "story_id": job.story, "payload": job.payload}
         | {"state": JobState.QUEUED, "step": job.steps[0], "steps": job.steps}
         | {"interactive": job.interactive, "urgent": job.interactive, "created": created}
@@ -145,7 +145,7 @@ def set_result(connection: Connection, job_id: str, result: Mapping[str, Any]) -
     connection.execute(update(JobRow).where(JobRow.id == job_id).values(result=result))
 
 
-def to_ticket(row: Row[Any]) -> Ticket:
+def to_ticket(row: Row[*tuple[Any, ...]]) -> Ticket:
     return Ticket(row.id, tuple(map(Step, row.steps[row.steps.index(row.step) :])))
 
 
@@ -154,6 +154,6 @@ def _afresh(ready: datetime) -> dict[str, Any]:
     return fresh | {"ready": ready, "reminder": ready + REMINDER}
 
 
-def _to_job(row: Row[Any]) -> Job:
+def _to_job(row: Row[*tuple[Any, ...]]) -> Job:
     job_id, story, state, kind, step, *rest, _ = row
     return Job(job_id, story, JobState(state), JobKind(kind), Step(step), *rest)

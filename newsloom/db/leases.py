@@ -200,7 +200,7 @@ def _claiming(choice: str) -> Any:
     if choice in _CHOICES:
         # Materialised, or PostgreSQL may run the subquery twice and pass its limit.
         chosen = _CHOICES[choice].cte("chosen").prefix_with("MATERIALIZED", dialect="postgresql")
-        which = JobRow.number.in_(select(chosen.c.number))
+        which: ColumnElement[bool] = JobRow.number.in_(select(chosen.c.number))
     else:
         # The concatenation keeps the planner on the index of ids, and off that of the backlog.
         which = _NAMED & (JobRow.state + "" == JobState.QUEUED)

@@ -73,5 +73,5 @@ def sources(connection: Connection, number: int) -> list[Article]:
     return articles.load(connection, revisions)
 
 
-def _to_version(row: Row[Any]) -> SummaryVersion:
+def _to_version(row: Row[*tuple[Any, ...]]) -> SummaryVersion:
     return SummaryVersion(row.number, row.job_id, row.created, codec.decode(Summary, row.content))

@@ -74,7 +74,7 @@ class Pipeline:
 
     def pin(self, language: str, options: Options) -> Pins:
         """The active versions that these stages need. An untrained language has none."""
-        needs = {
+        needs: dict[Stage, dict[Kind, str | None]] = {
             Stage.EXTRACT: {Kind.EXTRACTION: options.method},
             Stage.FUSE: {Kind.FUSION: None, Kind.KEYWORDS: None},
             Stage.COHERE: {Kind.COHERENCE: None},

@@ -1,12 +1,12 @@
 """A summary as JSON, plain text or Markdown."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic_core import to_json as _to_json
 
-from newsloom.domain import Summary
+from newsloom.domain import Sentence, Summary
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
@@ -21,6 +21,20 @@ def to_json(value: Any) -> str:
 def markdown_text(text: str) -> str:
     """Text that no renderer takes for markup."""
     return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+
+
+def citation_numbers(sentences: Iterable[Sentence]) -> dict[str, int]:
+    """Each cited article's number, from 1 in the order of first citation."""
+    cited = dict.fromkeys(span.document for sentence in sentences for span in sentence.sources)
+    return {document: number for number, document in enumerate(cited, 1)}
+
+
+def cited_sentences(summary: Summary) -> list[tuple[str, list[int]]]:
+    numbers = citation_numbers(summary.sentences)
+    return [
+        (sentence.text, sorted({numbers[span.document] for span in sentence.sources}))
+        for sentence in summary.sentences
+    ]
 
 
 def summary_as_text(summary: Summary) -> str:
@@ -42,11 +56,10 @@ def _has_headline(summary: Summary) -> bool:
 
 
 def _with_citations(summary: Summary, escape: Callable[[str], str]) -> tuple[list[str], list[str]]:
-    numbers: dict[str, int] = {}
-    sentences = []
-    for sentence in summary.sentences:
-        cited = {numbers.setdefault(span.document, len(numbers) + 1) for span in sentence.sources}
-        sentences.append(f"{escape(sentence.text)} [{', '.join(map(str, sorted(cited)))}]")
+    numbers = citation_numbers(summary.sentences)
+    sentences = [
+        f"{escape(text)} [{', '.join(map(str, cited))}]" for text, cited in cited_sentences(summary)
+    ]
     if not sentences:
         sentences = [f"({escape(summary.id)} has no sentence to summarise)"]
     return sentences, [f"[{number}] {escape(document)}" for document, number in numbers.items()]

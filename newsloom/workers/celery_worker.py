@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import warnings
+from dataclasses import replace
 from typing import Any
 
 from celery import signals
@@ -20,7 +21,7 @@ _TRAINING_NICENESS = 10
 
 def serve(settings: Settings, name: str, lane: dict[str, Any]) -> None:
     """As a supervised process, whose arguments come as JSON."""
-    run_lane(settings, Lane(**lane | {"steps": tuple(map(Step, lane["steps"]))}), name)
+    run_lane(settings, replace(Lane(**lane), steps=tuple(map(Step, lane["steps"]))), name)
 
 
 def run_lane(settings: Settings, lane: Lane, name: str, private: str | None = None) -> None:

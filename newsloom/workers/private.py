@@ -12,7 +12,7 @@ from contextlib import suppress
 from logging.handlers import QueueHandler
 from multiprocessing.process import BaseProcess
 from multiprocessing.queues import SimpleQueue
-from typing import Self
+from typing import Any, Self
 
 from newsloom.client.backend import Backend
 from newsloom.db import leases
@@ -29,7 +29,7 @@ _STORIES_PER_PROCESS = 8
 _SWEEP_SECONDS = 1
 _MOST_STARTS = 3
 # A fork inherits what this process has already imported. It is not safe on macOS.
-_PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+_PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
 
 class PrivateWorker:

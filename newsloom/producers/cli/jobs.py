@@ -52,7 +52,7 @@ def show(job: str, format: FormatOption = Format.TEXT) -> None:
     """A job, what each of its stages made, and its summary."""
     with newsloom.Client() as client:
         found, summary = client.jobs.get(job), client.jobs.summary(job)
-        stages = [
+        stages: list[dict[str, Any]] = [
             {"stage": each.stage, "seconds": each.seconds, "sentences": each.draft.sentences}
             for each in client.jobs.stages(job)
         ]

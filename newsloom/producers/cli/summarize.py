@@ -119,6 +119,7 @@ class _Request:
 
         found = read_inputs(self.inputs, fetch=self.fetch, allowed_hosts=allowed_hosts)
         with progress_bar("Reading") as bar:
+            item: Article | ReadyStory
             for item in self.faults.sift(found):
                 self.read += 1
                 if self.read % 100 == 0:

@@ -1,15 +1,15 @@
 """What a digest holds, whatever its format."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode, urlsplit
 
 from newsloom.client import Client
-from newsloom.domain import Article, Sentence, Story, Summary
+from newsloom.domain import Article, Story, Summary
 from newsloom.errors import InputError
 from newsloom.ingest.cleaning import clean_line
 from newsloom.ingest.links import web_link, without_login
+from newsloom.producers.formats import citation_numbers, cited_sentences
 
 LONGEST_HOURS = 1_000_000
 
@@ -58,14 +58,7 @@ class Entry:
 
     @property
     def cited_sentences(self) -> list[tuple[str, list[int]]]:
-        numbers = citation_numbers(self.summary.sentences)
-        return [
-            (
-                clean_line(sentence.text),
-                sorted({numbers[span.document] for span in sentence.sources}),
-            )
-            for sentence in self.summary.sentences
-        ]
+        return [(clean_line(text), cited) for text, cited in cited_sentences(self.summary)]
 
 
 @dataclass(frozen=True)
@@ -96,12 +89,6 @@ def collect(client: Client, wanted: Selection, ranked: bool, site: str | None = 
     )
     entries = [_entry(client, story, site) for story in stories.items]
     return Edition(wanted, tuple(filter(None, entries)), now, site)
-
-
-def citation_numbers(sentences: Iterable[Sentence]) -> dict[str, int]:
-    """Each cited article's number, from 1 in the order of first citation."""
-    cited = dict.fromkeys(span.document for sentence in sentences for span in sentence.sources)
-    return {document: number for number, document in enumerate(cited, 1)}
 
 
 def story_path(story: str, **more: int) -> str:

@@ -10,7 +10,8 @@ from newsloom.client import Client
 from newsloom.client.tokens import Right
 from newsloom.domain import Story, SummaryVersion
 from newsloom.errors import NotFoundError
-from newsloom.producers.digest.edition import Source, citation_numbers
+from newsloom.producers.digest.edition import Source
+from newsloom.producers.formats import citation_numbers
 from newsloom.producers.http.api.routing import Cursor, Language, Search
 from newsloom.producers.http.context import TheClient
 from newsloom.producers.http.page.changes import changes
