@@ -19,7 +19,6 @@ from newsloom.models.text.rouge import confidence_interval, rouge
 
 Row = dict[str, Any]
 EXTRACT, CHAIN = "extract", "extract,fuse,cohere"
-# Each ceiling is near the length of the set's references.
 UNSEEN = {
     "cnn": {"words": 60},
     "multinews": {"words": 200},
@@ -51,23 +50,31 @@ def published(data: Path, pipeline: Pipeline) -> Iterator[Row]:
 
 
 def unseen(data: Path, pipeline: Pipeline) -> Iterator[Row]:
-    """ROUGE F1 on rows kept from training and tuning. Each baseline is cut to our length."""
+    """ROUGE-1 / ROUGE-2 F1 on rows kept from training and tuning.
+
+    Each baseline is cut to the length of our summary, in the middle of a sentence if need be.
+    """
     for name, ceiling in UNSEEN.items():
-        scores: dict[str, list[list[float]]] = defaultdict(list)
+        scores: dict[str, dict[str, list]] = defaultdict(lambda: defaultdict(list))
         for story in filter(is_reserved, read_rows(data, f"summaries/{name}")):
-            summary = _summarize(pipeline, story, stages=EXTRACT, **ceiling)
-            for system, text in {"coverage": summary.text, **_baselines(story, summary)}.items():
-                scored = rouge(text, story["references"], summary.language, _MEASURES)
-                scores[system].append([100 * each.f1 for each in scored.values()])
-        for system, values in scores.items():
-            row = {"set": name, "rows": len(values), "system": system}
-            gains = np.subtract(scores["coverage"], values)
-            for number, measure in enumerate(("ROUGE-1", "ROUGE-2")):
-                row[measure] = round(float(np.mean(values, axis=0)[number]), 1)
-                if system != "coverage":
-                    low, high = confidence_interval(gains[:, number])
-                    row[f"{measure} gain"] = f"{low:.1f} to {high:.1f}"
-            yield row
+            language = "zh" if "chars" in ceiling else "en"
+            baselines = _baselines(story, *ceiling.values(), language)
+            for stages in (EXTRACT, CHAIN):
+                text = _summarize(pipeline, story, stages=stages, **ceiling).text
+                cut = {system: _cut(each, text, language) for system, each in baselines.items()}
+                for system, each in {"Newsloom": text, **cut}.items():
+                    scored = rouge(each, story["references"], language, _MEASURES)
+                    scores[stages][system].append([100 * score.f1 for score in scored.values()])
+        for stages, systems in scores.items():
+            gains = np.subtract(systems["Newsloom"], systems["lead"])[:, 0]
+            means = {system: np.mean(values, axis=0) for system, values in systems.items()}
+            yield {
+                "set": name,
+                "rows": len(gains),
+                "stages": stages,
+                **{system: "{:.1f} / {:.1f}".format(*mean) for system, mean in means.items()},
+                "ROUGE-1 over lead": "{:+.1f} to {:+.1f}".format(*confidence_interval(gains)),
+            }
 
 
 def duc_row(system: str, texts: list[str], stories: list[Row]) -> Row:
@@ -80,18 +87,19 @@ def _summarize(pipeline: Pipeline, story: Record, **options: Any) -> Summary:
     return pipeline.summarize(story["id"], read_record(story).articles, Options(**options))
 
 
-def _baselines(story: Record, summary: Summary) -> dict[str, str]:
-    language = summary.language if summary.language == "zh" else "en"
-    length = len(summary.text if language == "zh" else summary.text.split())
+def _baselines(story: Record, length: int, language: str) -> dict[str, str]:
     sentences = first_draft(read_record(story).articles).sentences
-    texts = {
+    return {
         "lead": "\n".join(sentences[n].text for n in lead_ranking(sentences)),
         "sumy LexRank": peers.sumy_lexrank(story, length, language),
         "sumy TextRank": peers.sumy_textrank(story, length, language),
     }
+
+
+def _cut(text: str, like: str, language: str) -> str:
     if language == "zh":
-        return {system: text.replace("\n", "")[:length] for system, text in texts.items()}
-    return {system: " ".join(text.split()[:length]) for system, text in texts.items()}
+        return text.replace("\n", "")[: len(like)]
+    return " ".join(text.split()[: len(like.split())])
 
 
 def main() -> None:

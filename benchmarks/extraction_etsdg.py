@@ -21,7 +21,7 @@ from newsloom.models.text.length import Budget
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 PAPER = {"ROUGE-1": 37.2, "ROUGE-2": 8.8}
-TIMED_STORIES = 3
+TIMED_STORIES = 2
 
 
 def speed(stories: list[Row], pipeline: Pipeline) -> Iterator[Row]:

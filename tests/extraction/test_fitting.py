@@ -53,6 +53,13 @@ def test_a_pronoun_keeps_the_words_that_it_refers_to():
     assert fitted(draft, words=12) == [whole]
 
 
+def test_a_long_draft_is_cut_by_salience_and_not_by_place():
+    draft = drafted(" ".join(f"Crew a{n} cleared b{n} near c{n} and d{n}." for n in range(60)))
+    last = draft.sentences[-1].text
+    draft = replace(draft, salience=dict.fromkeys(content_stems(last, "en"), 1.0))
+    assert fitted(draft, words=16) == [draft.sentences[0].text, last]
+
+
 def test_a_draft_that_no_extraction_has_seen_loses_its_repeats():
     draft = first_draft([Article("a", FERRY[0]), Article("b", FERRY[0])])
     assert fitted(draft, words=1_000) == fitted(first_draft([Article("a", FERRY[0])]), words=1_000)

@@ -48,7 +48,10 @@ def test_a_paraphrase_in_other_words_is_a_repeat(extract):
 
 
 def test_a_second_lead_that_restates_the_event_in_one_clause_is_a_repeat(extract):
-    update = "青屿跨海大桥8日正式通车，截至当晚8时，已有两万多辆汽车驶过，交警称全天秩序良好，没有发生事故。"
+    update = (
+        "青屿跨海大桥8日正式通车，截至当晚8时，已有两万多辆汽车驶过，"
+        "交警称全天秩序良好，没有发生事故。"
+    )
     assert extract(BRIDGE[0], update).text.count("正式通车") == 1
 
 

@@ -27,7 +27,8 @@ def fit(draft: Draft, budget: Budget) -> Draft:
 
     candidates = _candidates(draft, budget)
     if len(draft.sentences) > 2 * MOST_SEARCHED:
-        best, kept = candidates[0], fill(candidates, budget)
+        ranked = sorted(candidates, key=lambda each: (not each.opens, -_density(each, draft)))
+        best, kept = ranked[0], fill(ranked, budget)
     else:
         effort = REWORDING if draft.wordings else CHOOSING
         coverage, clash = Coverage(candidates, draft.salience, budget, effort), _clashes(candidates)
@@ -55,10 +56,15 @@ def _is_final(draft: Draft, budget: Budget) -> bool:
     return len(fill(whole, budget)) == len(whole)
 
 
+def _density(candidate: Candidate, draft: Draft) -> float:
+    worth = sum(min(1, draft.salience.get(term, 0)) for term in candidate.terms)
+    return worth / (len(candidate.stems) + 8)
+
+
 def _clashes(candidates: list[Candidate]) -> np.ndarray:
-    """Fusion may have cut the very words that the next sentence refers to."""
-    whole = {each.place for each in candidates if not each.sentence.fused}
-    cut = [each.place if each.sentence.fused and each.place in whole else -1 for each in candidates]
+    """A sentence that leans on another needs its fullest wording, lest what it means be cut."""
+    fullest = {each.place: each for each in sorted(candidates, key=lambda each: len(each.stems))}
+    cut = [-1 if each is fullest[each.place] else each.place for each in candidates]
     lost = np.equal.outer(cut, [-2 if each.needs is None else each.needs for each in candidates])
     return Conflicts(candidates).clash | lost | lost.T
 

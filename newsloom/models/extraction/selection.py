@@ -19,16 +19,20 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 
 # A budget for more sentences than this is filled in one pass.
 MOST_SEARCHED = 25
-# Fusion shortens sentences, so it is given this many times the budget, and room for a long one.
+# Fusion shortens sentences, so it is given this many times the budget, or one long sentence more.
 SPARE = 2.0
 PARAPHRASE_COSINE = 0.72
 # The multilingual encoder gives related sentences higher cosines.
 MULTILINGUAL_PARAPHRASE_COSINE = 0.82
+# Candidates for each winner, above which the search had a real choice.
 _PLENTY = 3
+# A budget for fewer sentences than this should go on the gist.
 _ROOM_FOR_DETAIL = 2
 _GISTS_TO_SHORTEN = 3
 _PARAPHRASE_ROUNDS = 3
 _EDGE_COSINE = 0.3
+LEAD_BIAS = 0.5
+# Relevance to a query is counted in standard deviations over the shortlist.
 QUERY_SHARPNESS = 0.5
 _NEARLY_AS_RELEVANT = 0.5
 
@@ -58,22 +62,21 @@ def select(
     shortlist, story = Shortlist(rates), rates.signals.story
     room = with_spare(budget) if spare else budget
     sample = story.texts[:: 1 + len(story.texts) // 20]
-    expected = min(len(story.texts), 1 / np.mean([budget.share(text) for text in sample]))
+    expected = min(len(story.texts), len(sample) / sum(map(budget.share, sample)))
     steering: dict[str, float] = {}
     if expected > MOST_SEARCHED:
         ranked = shortlist.ranked()
         chosen = fill(ranked, room) or ranked[:1]
     else:
-        candidates = shortlist.gather(float(expected), lambda text: room.fits([text]))
+        candidates = shortlist.gather(expected, lambda text: room.fits([text]))
         steering = _as_gists(shortlist.gists())
         if embed and (query := rates.signals.request.query):
             steering = _towards_query(candidates, query, rates, embed)
         elif embed and rank_by_meaning:
             rank = embedding_lexrank(embed(_texts(candidates)), _EDGE_COSINE)
             steering |= _merits(candidates, np.sqrt(rank / rank.max()))
-        elif expected < _ROOM_FOR_DETAIL:
-            gist = rates.signals.gist[[each.place for each in candidates]]
-            steering |= _merits(candidates, 0.3 + 0.7 * gist)
+        else:
+            steering |= _towards_lead(candidates, rates, expected < _ROOM_FOR_DETAIL)
         salience = shortlist.salience([each.place for each in candidates]) | steering
         coverage = Coverage(candidates, salience, budget)
         chosen = _search(candidates, coverage, (budget, room), embed)
@@ -158,6 +161,13 @@ def _towards_query(
     merits = np.exp(QUERY_SHARPNESS * (deviations - 1).clip(0))
     answers = compress(candidates, deviations >= deviations.max() - _NEARLY_AS_RELEVANT)
     return _merits(candidates, merits) | _as_gists(answers)
+
+
+def _towards_lead(candidates: list[Candidate], rates: Rates, tiny: bool) -> dict[str, float]:
+    """With few sources to agree, the writer's own order says more than the words do."""
+    story, lines = rates.signals.story, [each.place for each in candidates]
+    merits = (1 + story.position[lines]) ** (-LEAD_BIAS / story.sources**2)
+    return _merits(candidates, merits * (0.3 + 0.7 * rates.signals.gist[lines] if tiny else 1))
 
 
 def _as_gists(candidates: Iterable[Candidate]) -> dict[str, float]:
