@@ -77,14 +77,17 @@ def test_a_draft_that_no_extraction_has_seen_loses_its_repeats():
         (
             "The port will close for a month, but only if the wreck starts to leak.",
             {"words": 8},
-            "The port will close for a month, but…",
+            "The port will close for a month…",
         ),
+        ("Tolvane will spend $1.2 billion on a plant.", {"words": 4}, "Tolvane will spend…"),
+        ("Voters chose Ilsa Brandvold as their mayor.", {"words": 3}, "Voters chose…"),
+        ("青屿大桥预计投资86亿元用于建设。", {"chars": 11}, "青屿大桥预计投资…"),
         (
             "近日，青屿跨海大桥正式通车，车程缩短至二十分钟。",
             {"chars": 12},
             "青屿跨海大桥正式通车。",
         ),
-        ("8日，由市交通局指导，青屿跨海大桥正式通车。", {"chars": 12}, "由市交通局指导，青屿…"),
+        ("8日，由市交通局指导，青屿跨海大桥正式通车。", {"chars": 12}, "由市交通局指导…"),
     ],
 )
 def test_shortening_keeps_the_source_and_marks_a_cut_that_could_mislead(text, ceiling, expected):

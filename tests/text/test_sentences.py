@@ -21,6 +21,7 @@ def test_reported_faults(name):
         ["Rep. Lund, D-N.Y., backs the Korean-U.S. Mutual Defense Treaty.", "Others do not."],
         ["The mayor said no.", "Shares of Tolvane Inc. fell 3.5%.", "25 people lost jobs."],
         ["The Lexington, Mass. forecasting firm agreed.", "It was No. 1 in the U.S. Senate."],
+        ["Voters chose Ana da Silva.", "da Silva, who leads the union, thanked them."],
         ['"We won," he said.', '"It is over. Go home."', "Nobody moved."],
     ],
 )

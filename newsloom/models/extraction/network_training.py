@@ -41,7 +41,7 @@ def fit_network(
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         sizes = [signals.shape[1], *[WIDTH] * (LAYERS - 1), 1]
-        layers = [nn.Linear(*sizes[n : n + 2]) for n in range(LAYERS)]
+        layers = [nn.Linear(sizes[n], sizes[n + 1]) for n in range(LAYERS)]
     nn.init.constant_(layers[-1].bias, float(np.log(np.average(uses, weights=weights) + 1e-4)))
     if start:
         for number, layer in enumerate(layers):

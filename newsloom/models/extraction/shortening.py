@@ -8,7 +8,7 @@ from newsloom.domain import Sentence
 from newsloom.models.extraction.standalone import FINITE_VERB
 from newsloom.models.text.length import Budget, separator
 from newsloom.models.text.sentences import SPEECH_VERB
-from newsloom.models.text.words import FUNCTION_WORDS, find_words
+from newsloom.models.text.words import FUNCTION_WORDS, Word, find_words
 
 _ELLIPSIS = "…"
 _CLAUSE_BOUNDARY = re.compile(
@@ -39,6 +39,12 @@ _CHINESE_PREAMBLE = re.compile(
 _CHINESE_TIME = re.compile(
     r"(?:当地时间|北京时间)?(?:[\d年月]*\d日(?:[上下中]午|晚|凌晨)?|[近昨今]日|日前|[昨今]天|近期)，"
 )
+_NUMBER = re.compile(
+    r"[\d一二两三四五六七八九十百千万亿多余]$|^(?:one|two|three|four|five|six|seven|eight|nine|ten"
+    r"|[a-z]+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|half)$",
+    re.IGNORECASE,
+)
+_REST_OF_NAME = re.compile(r" (?:(?:of|d[aeiu]|van|von|al|bin)[ -])?[A-Z\d]")
 _FEWEST_WORDS = 4
 _LONGEST_PARSED = 2_000
 
@@ -91,12 +97,28 @@ def _is_complete(head: str, language: str) -> bool:
 
 
 def _elided(text: str, budget: Budget) -> str:
-    """The most whole words that fit before an ellipsis, or the most characters if no word does."""
-    ends = [word.end for word in find_words(text, budget.language)]
+    """The most that fits before an ellipsis: whole phrases, or else words, or else characters."""
+    words = find_words(text, budget.language)
     if separator(budget.language):
-        ends = [end for end in ends if not text[end : end + 1].strip(" ,;:")]
-    for cuts in (ends, range(1, len(text) + 1)):
+        words = [word for word in words if not text[word.end : word.end + 1].strip(" ,;:")]
+    phrase_ends = [word.end for word in words if _ends_phrase(word, text, budget.language)]
+    for cuts in (phrase_ends, [word.end for word in words], range(1, len(text) + 1)):
         count = bisect_left(cuts, True, key=lambda end: not budget.fits([text[:end] + _ELLIPSIS]))
         if count:
             return text[: cuts[count - 1]].rstrip() + _ELLIPSIS
     return text[0]
+
+
+def _ends_phrase(word: Word, text: str, language: str) -> bool:
+    """A number is not parted from its scale or unit, nor a name from its other half."""
+    following = text[word.end : word.end + 12]
+    if not following.strip()[:1].isalnum():
+        return following[:1] not in "%％·"
+    if word.text in FUNCTION_WORDS.get(language, ()) or _NUMBER.search(word.text):
+        return False
+    if language == "zh":
+        import rjieba
+
+        # Chinese has no capitals, so any noun before more words may be the start of a name.
+        return not rjieba.tag(word.text)[-1][1].startswith(("n", "j", "x"))
+    return not (word.text[0].isupper() and _REST_OF_NAME.match(following))

@@ -118,7 +118,7 @@ class Signals:
         def share(per_source: np.ndarray) -> np.ndarray:
             return np.sqrt(opening.total(per_source) / story.sources)
 
-        titled = np.zeros(len(terms))
+        titled = np.zeros(len(terms), dtype=int)
         if self._titles:
             hashes = np.sort(np.concatenate(self._titles))
             titled = hashes.searchsorted(terms.hashes, "right") - hashes.searchsorted(terms.hashes)

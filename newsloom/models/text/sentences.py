@@ -27,7 +27,8 @@ _ABBREVIATION = re.compile(
 )
 # After a short capitalised word and a full stop: a day, as in "(Jan. 5)", or a plain word.
 _SHORT_FORM = re.compile(r"\b[A-Z][a-z]{0,4}\.$")
-_GOES_ON = re.compile(r"\d\d?\)|[a-z]+\b")
+_LOWER_CASE_NAME = r"(?:d[aeiu]|del|van|von|al|el|bin|ben)[ -][A-Z]"
+_GOES_ON = re.compile(rf"\d\d?\)|(?!{_LOWER_CASE_NAME})[a-z]+\b")
 _FULL_STOP = re.compile(r"""(?<=[a-z]{4}[.?!])\s+(?=[A-Z])|(?<=[。！？])(?![”’」』）])""")
 _SENTENCE_END = re.compile(r"""[.?!。！？…]["”’'」』)）]*$""")
 _QUOTE_END = re.compile(r"""[?!](?:["”’']|'')$""")
@@ -43,7 +44,7 @@ _CHINESE_SPEAKER = re.compile(
 )
 _MISSED_STOP = re.compile(
     r"\.(?:(?<=\.[A-Za-z]\.)\s+(?=(?:The|He|She|It|They|We|But|However|This|That|There)\s+[a-z])"
-    r"|(?<= no\.)\s+(?=[A-Z]))"
+    rf"|(?<= no\.)\s+(?=[A-Z])|(?<=[a-z]{{4}}\.)\s+(?={_LOWER_CASE_NAME}))"
 )
 _GLUED_CHINESE_QUOTE = re.compile(r"[。！？][”」]")
 # The segmenter misses these. Quotations and brackets are matched to skip them.
