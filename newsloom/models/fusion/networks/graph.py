@@ -87,7 +87,7 @@ class _Graph:
             kind = TensorProto.INT64 if name == "rows" else TensorProto.FLOAT
             return helper.make_tensor_value_info(name, kind, None)
 
-        ends = ([declared(name) for name in names] for names in (inputs, outputs))
-        graph = helper.make_graph(self._nodes, "generator", *ends, initializer=self._constants)
+        takes, gives = ([declared(name) for name in names] for names in (inputs, outputs))
+        graph = helper.make_graph(self._nodes, "generator", takes, gives, self._constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()

@@ -30,7 +30,7 @@ class Tagger:
             for name in ("project.weight", "features.weight", "emit.weight", "emit.bias", "crf")
         )
         # sigmoid(x) = (1 + tanh(x / 2)) / 2, so with halved weights one tanh serves all the gates.
-        halves = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), self._emit.shape[1] // 2)
+        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self._emit.shape[1] // 2)
         self._input = np.ascontiguousarray(both("weight_ih").swapaxes(1, 2) * halves)
         self._recurrent = np.ascontiguousarray(both("weight_hh").swapaxes(1, 2) * halves)
         self._bias = (both("bias_ih") + both("bias_hh"))[:, None] * halves

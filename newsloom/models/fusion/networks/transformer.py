@@ -68,6 +68,8 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
+    offsets: Tensor
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
