@@ -185,6 +185,8 @@ UNFAITHFUL = {
         [After Lee fell,] he resigned.
         Lee visited the plant [in Calder], which has a castle.
         The mayor [resigned].
+        [In Halifax,] Nova Scotia, a spokesman for the board, Jim Harris, said he had left.
+        [On Friday,] Sept. 6, the board closed the plant.
         The warning came a day [after Lee filed a lawsuit].
         The study shed light [on the dispute].
         The service measured the quake [as 6.6].

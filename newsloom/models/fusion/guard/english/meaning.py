@@ -31,6 +31,7 @@ def bonds(tree: Tree, phrases: Sequence[Phrase], titles: Sequence[range]) -> Ite
     yield from _names(tree, {title.stop for title in titles})
     yield from _antecedents(tree, phrases)
     yield from _stranded(tree, phrases)
+    yield from _joined_by_commas(tree)
     asides = [each.span for each in phrases if each.force is Force.ASIDE]
     for word in tree.words:
         titled = word and tree.tokens[word].tag == "title" and tree.tags[word].startswith("NNP")
@@ -177,6 +178,21 @@ def _names(tree: Tree, title_ends: set[int]) -> Iterator[Bond]:
             tree.keys[word + 1] in lexicon.INSIDE_NAMES or tree.tags[word + 1] in ("NNP", "FW")
         ):
             yield whole(Fault.NAME, word, word + 3)
+
+
+def _joined_by_commas(tree: Tree) -> Iterator[Bond]:
+    """[In Halifax,] Nova Scotia, police ... The rest of a place, date or list is not left behind."""
+
+    def is_part(word: int) -> bool:
+        return word < tree.size and (
+            tree.is_name(word) or tree.is_time(word) or tree.is_number(word)
+        )
+
+    for word in filter(is_part, tree.words):
+        if tree.keys[word + 1] == "," and is_part(word + 2):
+            rest = range(word + 2, tree.pause_after(word + 1))
+            if all(is_part(n) or tree.keys[n] in ("and", "or", "of") for n in rest):
+                yield Bond(Fault.NAME, range(word, word + 1), range(word, rest.stop))
 
 
 def _antecedents(tree: Tree, phrases: Sequence[Phrase]) -> Iterator[Bond]:
