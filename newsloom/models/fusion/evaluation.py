@@ -11,7 +11,7 @@ from newsloom.domain import TRAINED_LANGUAGES, Record
 from newsloom.errors import InputError
 from newsloom.models.fusion.fuser import Fuser
 from newsloom.models.fusion.records import baseline, language_of, read_sentences
-from newsloom.models.fusion.training.pairs import build_pairs
+from newsloom.models.fusion.training.pairs import supported_targets
 from newsloom.models.text.length import separator
 from newsloom.models.text.rouge import rouge
 from newsloom.models.text.words import WORD
@@ -74,9 +74,9 @@ def token_f1(text: str, reference: str) -> float:
 def _cases(record: Record) -> list[tuple[str, Case]]:
     if "sentences" not in record:
         return [
-            (language, (pair.group.sentences, [pair.reference]))
+            (language, (group.sentences, [reference]))
             for language in TRAINED_LANGUAGES
-            for pair in build_pairs(record, language)
+            for group, reference, _ in supported_targets(record, language)
         ]
     sentences = [text for text in read_sentences(record) if text]
     references = record.get("references")

@@ -181,7 +181,7 @@ def _names(tree: Tree, title_ends: set[int]) -> Iterator[Bond]:
 
 
 def _joined_by_commas(tree: Tree) -> Iterator[Bond]:
-    """[In Halifax,] Nova Scotia, police ... The rest of a place, date or list is not left behind."""
+    """[In Halifax,] Nova Scotia, ... The rest of a place, date or list is not left behind."""
 
     def is_part(word: int) -> bool:
         return word < tree.size and (
