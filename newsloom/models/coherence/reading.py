@@ -109,7 +109,7 @@ def read(sentence: str, lexicon: Lexicon) -> Reading:
         if not token.rarity or token.text in _DETERMINERS:
             determiner = _DETERMINERS.get(token.text)
     stems = [token.stem for token in tokens if token.text[0].isalnum()]
-    phrases = list(zip(stems, stems[1:], stems[2:], strict=False))
+    phrases: list[tuple[str, ...]] = list(zip(stems, stems[1:], stems[2:], strict=False))
     return Reading(
         cues=[_row(cue) for cue in list(dict.fromkeys(_cues(tokens)))[:MOST_CUES]],
         flags=_flags(tokens, len(stems), len(phrases) - len(set(phrases))),
