@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,8 @@ def served(tmp_path_factory):
 
 @pytest.mark.parametrize(("command", "script"), SCRIPTS)
 def test_the_examples_run(served, tmp_path, command, script):
+    if "curl " in script and not shutil.which("curl"):
+        pytest.skip("curl is not installed")
     (tmp_path / "examples").symlink_to(EXAMPLES)
     programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 

@@ -47,14 +47,6 @@ _FIELDS = {
 _OPENS_AS_HTML = re.compile(r"\s*<(?:p|div|article|section|h[1-3]|figure|html|!doctype)[\s>]", re.I)
 
 
-def parse_record(record: Any, where: str) -> Article | ReadyStory:
-    """Raise `InputError` naming `where` and the field. Touches neither files nor the network."""
-    item = next(read_record(record, where))
-    if isinstance(item, InputError):
-        raise item
-    return item
-
-
 def read_record(record: Any, where: str, day_first: bool | None = None) -> Iterator[Item]:
     """The record's faults, then what is left of it: a story outlives one bad document."""
     try:

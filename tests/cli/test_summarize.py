@@ -5,8 +5,8 @@ from dataclasses import asdict
 import pytest
 
 import newsloom
+from newsloom.client.inputs import parse_inputs
 from newsloom.domain import Options
-from newsloom.ingest import parse_record
 from newsloom.producers.formats import to_json
 from tests.installation import Installation, eventually
 from tests.samples import EXAMPLES, story
@@ -66,7 +66,7 @@ def test_every_order_of_stages_gives_through_the_queue_what_the_plain_call_gives
 ):
     client = installation.client
     installation.start("worker", "--queues", "extract,fuse,cohere")
-    documents = [parse_record(article, "") for article in FERRY]
+    documents = parse_inputs(FERRY)
     for stages in ("extract,fuse,cohere", "fuse,extract,cohere", "extract", "fuse", "cohere"):
         jobs = client.submit({"id": "ferry", "documents": FERRY}, stages=stages, words=60)
         (summary,) = client.wait(jobs, 300)

@@ -14,7 +14,10 @@ PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 def chromium():
     """The system's, or else the one that `playwright install chromium` fetches."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        program = shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
+        yield playwright.chromium.launch(
+            executable_path=program or pytest.skip("chromium is not installed")
+        )
 
 
 @pytest.fixture

@@ -9,12 +9,18 @@ from hypothesis import strategies as st
 from newsloom.client.inputs import parse_inputs
 from newsloom.domain import MAX_ARTICLE_CHARS, MAX_STORY_ARTICLES
 from newsloom.errors import InputError, TooLargeError
-from newsloom.ingest import parse_record
 from newsloom.ingest.dates import parse_date
 from newsloom.ingest.records import read_record
 from tests.cases import CASES
 
 EIGHT = datetime(2026, 10, 6, 8, tzinfo=UTC)
+
+
+def parse_record(record, where):
+    item = next(read_record(record, where))
+    if isinstance(item, InputError):
+        raise item
+    return item
 
 
 def test_clean_text_is_stored_as_given():

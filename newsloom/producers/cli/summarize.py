@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -119,12 +119,11 @@ class _Request:
 
         found = read_inputs(self.inputs, fetch=self.fetch, allowed_hosts=allowed_hosts)
         with progress_bar("Reading") as bar:
-            item: Article | ReadyStory
             for item in self.faults.sift(found):
                 self.read += 1
                 if self.read % 100 == 0:
                     bar.show(self.read, None, f"Reading: {self.read:,}")
-                yield item
+                yield cast(Article | ReadyStory, item)
 
 
 def _grouping(one_story: bool, each: bool) -> Grouping:
