@@ -2,6 +2,7 @@
 
 Each system warms up on DUC 2003 and is then timed once on DUC 2004, which it has not seen.
 Newsloom's time runs from submitting to holding every summary, through the queue and SQL.
+sumy and summa use one core, so each runs twice: as it comes, and in a process for each core.
 """
 
 import multiprocessing
@@ -30,6 +31,7 @@ FAST_PEERS = {
     "sumy LexRank": peers.sumy_lexrank,
 }
 PAPER = {"sentence-transformers and LexRank": peers.paper_stack}
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def run_ours(options, warm_up, stories, cores: int):
@@ -40,9 +42,9 @@ def run_ours(options, warm_up, stories, cores: int):
         return seconds, texts, peak_megabytes(supervisor.pid)
 
 
-def run_peer(peer, warm_up, stories, cores: int):
-    """A peer gets a process for each core, as Newsloom does."""
-    with multiprocessing.get_context("spawn").Pool(cores) as pool:
+def run_peer(peer, warm_up, stories, processes: int, threads: int):
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
+    with multiprocessing.get_context("spawn").Pool(processes) as pool:
         pool.map(peer, warm_up, chunksize=1)
         started = perf_counter()
         texts = pool.map(peer, stories, chunksize=1)
@@ -58,8 +60,14 @@ def plot(rows) -> None:
     for row in rows:
         point = row["articles a second"], row["ROUGE-1"]
         axes.scatter(*point, s=60, color="#b3401e" if row["system"] in OURS else "#667085")
+        if pooled := row["in a process for each core"]:
+            axes.plot([point[0], pooled], [point[1]] * 2, ":o", color="#667085", fillstyle="none")
         axes.annotate(row["system"], point, (0, 8), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlabel="Articles a second", ylabel="ROUGE-1 recall, DUC 2004")
+    axes.set(
+        xscale="log",
+        xlabel="Articles a second (hollow: a process for each core)",
+        ylabel="ROUGE-1 recall, DUC 2004",
+    )
     axes.margins(0.2)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(IMAGES / "speed.png", dpi=110)
@@ -70,32 +78,34 @@ def main() -> None:
     arguments.add_argument("--cores", type=int, default=2)
     arguments.add_argument("--skip-paper", action="store_true", help="it takes minutes")
     chosen = arguments.parse_args()
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     warm_up = read_stories(chosen.data, "summaries/duc2003")
     stories = read_stories(chosen.data, "summaries/duc2004")
     references = [row["references"] for row in read_rows(chosen.data, "summaries/duc2004")]
     others = FAST_PEERS | ({} if chosen.skip_paper else PAPER)
-    with on_cores(chosen.cores):
-        runs = {name: run_ours(how, warm_up, stories, chosen.cores) for name, how in OURS.items()}
-        runs |= {
-            name: run_peer(how, warm_up, stories, chosen.cores) for name, how in others.items()
+    cores = chosen.cores
+    with on_cores(cores):
+        runs = {name: run_ours(how, warm_up, stories, cores) for name, how in OURS.items()}
+        for name, peer in others.items():
+            runs[name] = run_peer(peer, warm_up[:2], stories, 1, cores)
+        pooled = {
+            name: run_peer(FAST_PEERS[name], warm_up, stories, cores, 1) for name in FAST_PEERS
         }
 
-    fastest = min(runs[name][0] for name in others)
+    articles = count_articles(stories)
     rows = []
     for name, (seconds, texts, megabytes) in runs.items():
         scores = peers.duc_rouge(texts, references)
-        rows.append(
-            {
-                "system": name,
-                "articles a second": count_articles(stories) / seconds,
-                "against the fastest peer": fastest / seconds,
-                "ROUGE-1": scores["ROUGE-1"],
-                "ROUGE-2": scores["ROUGE-2"],
-                "peak MB a process": round(megabytes),
-            }
-        )
+        row = {"system": name, "articles a second": articles / seconds}
+        row["in a process for each core"] = articles / pooled[name][0] if name in pooled else ""
+        row |= {measure: scores[measure] for measure in ("ROUGE-1", "ROUGE-2")}
+        rows.append(row | {"peak MB a process": round(megabytes)})
     print_table(rows)
+    print_table(
+        {"against": name + way, **{ours: seconds / runs[ours][0] for ours in OURS}}
+        for way, timed in (("", runs), (", a process for each core", pooled))
+        for name, (seconds, _, _) in timed.items()
+        if name not in OURS
+    )
     plot(rows)
 
 
