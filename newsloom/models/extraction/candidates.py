@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence, Set
+from functools import cached_property
 from itertools import groupby, pairwise, repeat
 
 import numpy as np
@@ -69,11 +70,15 @@ class Candidate:
 
     def clauses(self) -> list[Set[str]]:
         """The content of each clause that is more than names."""
-        plain = self.plain_words()
         parts = groupby(self._tokens, CLAUSE_MARKS.__contains__)
         stems = (map(token_stem, tokens, repeat(self.language)) for _, tokens in parts)
-        return [each for each in map(self.content.intersection, stems) if len(each & plain) > 1]
+        return [
+            each
+            for each in map(self.content.intersection, stems)
+            if len(each & self.plain_words) > 1
+        ]
 
+    @cached_property
     def plain_words(self) -> Set[str]:
         """Its content, less names and single characters."""
         names = (token for token in self._tokens if token[0].isupper() or len(token) == 1)
@@ -123,7 +128,7 @@ def partly_repeated(candidates: Sequence[Candidate]) -> np.ndarray:
     found = np.zeros((len(candidates), len(candidates)), dtype=bool)
     np.logical_or.at(found, [number for number, _ in clauses], restated)
 
-    plain = _memberships([each.plain_words() for each in candidates])
+    plain = _memberships([each.plain_words for each in candidates])
     rare = plain[:, plain.sum(axis=0) <= min(_RARE_USES, len(candidates) / 3)]
     return found | found.T | (rare @ rare.T > 1)
 

@@ -31,7 +31,8 @@ def detect_language(text: str) -> str:
     if not words:
         return UNKNOWN
     markers = [word for word in words if word in _ENGLISH]
-    if len(set(markers)) >= 3 and len(markers) >= 0.14 * len(words):
+    kinds, share = len(set(markers)), len(markers) / len(words)
+    if (kinds >= 3 and share >= 0.14) or (kinds >= 6 and share >= 0.09):
         return "en"
 
     import py3langid
