@@ -64,6 +64,14 @@ def test_a_detail_that_two_articles_give_in_passing_is_a_repeat(extract):
     assert summary.text.count("diesel") == 1
 
 
+def test_one_figure_under_two_names_is_a_repeat(extract):
+    summary = extract(
+        "Marlow has been chosen for a battery factory that Tolvane says will create 1,800 jobs.",
+        "Unions have welcomed the news. Some 1,800 people are to be hired by 2029.",
+    )
+    assert summary.text.count("1,800") == 1
+
+
 def test_twenty_reprints_count_as_one_source(extract):
     wire = (
         "Veld Lines shares fell nine percent on the Lyr exchange after the ferry accident. "

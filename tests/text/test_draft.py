@@ -73,6 +73,7 @@ def test_news_that_looks_like_furniture_is_kept(sentence):
         ("東京で地震が発生しました。", "ja"),
         ("Le président a parlé lundi à Paris devant les députés.", "fr"),
         ("Die Regierung hat am Montag ein neues Gesetz beschlossen.", "de"),
+        ("De film The Crown is in Nederland een groot succes geworden, zegt de zender.", "nl"),
         ("12:30 ...", UNKNOWN),
     ],
 )

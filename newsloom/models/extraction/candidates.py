@@ -1,5 +1,6 @@
 """A sentence as the search sees it, and which sentences may not share a summary."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from functools import cached_property
@@ -28,6 +29,8 @@ DOUBTFUL = (4, 0.3)
 _RESTATED_CLAUSE = (4, 0.75)
 # Two plain words that are in this few sentences, and together in two, are one detail told twice.
 _RARE_USES = 3
+# Too particular to turn up twice by chance, whatever unit follows. Years are not.
+_TELLING_NUMBER = re.compile(r"\d+(?:[.,]\d+)+|(?!(?:19|20)\d\d$)\d{4,}")
 # Characters between two sentences that are neighbours: white space, or a short credit.
 _WIDEST_GAP = 20
 
@@ -85,12 +88,13 @@ class Candidate:
         return self.content.difference(map(token_stem, names, repeat(self.language)))
 
     def counts(self) -> set[str]:
-        """What it puts a number to: each kind of toll, and such as "71 beagles"."""
+        """What it puts a number to: each kind of toll, such as "71 beagles", and any "1,800"."""
         counted = {
             f"{number} {unit}"
             for number, unit in pairwise(self.stems)
             if number[0].isdigit() and len(number) in (2, 3) and _is_unit(unit, self.content)
         }
+        counted.update(filter(_TELLING_NUMBER.fullmatch, self.content))
         return counted | {figure.kind for figure in tolls(self.sentence.text)}
 
     def repeats(self, other: "Candidate") -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from newsloom.models.text.words import HAN, count_han
+from newsloom.models.text.words import FUNCTION_WORDS, HAN, count_han
 
 UNKNOWN = "und"
 _SAMPLE_CHARS = 1_500
@@ -21,7 +21,7 @@ def detect_language(text: str) -> str:
     """Return an ISO 639 code, or `UNKNOWN` for text without letters.
 
     Script and function words settle nearly all English and Chinese news at once. The classifier
-    decides the rest; alone, it mislabels short Chinese as Wu and short English as anything.
+    decides the rest: it is slow to load, and mislabels short Chinese as Wu and short English as anything.
     """
     sample = text.lstrip()[:_SAMPLE_CHARS]
     words = _ALPHABETIC_WORD.findall(sample.lower())
@@ -33,6 +33,10 @@ def detect_language(text: str) -> str:
     markers = [word for word in words if word in _ENGLISH]
     kinds, share = len(set(markers)), len(markers) / len(words)
     if (kinds >= 3 and share >= 0.14) or (kinds >= 6 and share >= 0.09):
+        return "en"
+    # A short text has few markers, so the words that English shares with others count too.
+    plain = sum(map(FUNCTION_WORDS["en"].__contains__, words)) / len(words)
+    if kinds >= 2 and "the" in markers and plain >= 0.22 and sample.isascii():
         return "en"
 
     import py3langid
