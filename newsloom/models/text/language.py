@@ -21,7 +21,8 @@ def detect_language(text: str) -> str:
     """Return an ISO 639 code, or `UNKNOWN` for text without letters.
 
     Script and function words settle nearly all English and Chinese news at once. The classifier
-    decides the rest: it is slow to load, and mislabels short Chinese as Wu and short English as anything.
+    decides the rest: it is slow to load, and mislabels short Chinese as Wu and short English as
+    anything.
     """
     sample = text.lstrip()[:_SAMPLE_CHARS]
     words = _ALPHABETIC_WORD.findall(sample.lower())
