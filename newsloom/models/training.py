@@ -7,13 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
+from pydantic import BaseModel, ValidationError
 
 from newsloom.artifact import Artifact
 from newsloom.domain import Kind, Record
-from newsloom.errors import TooLittleDataError
+from newsloom.errors import InputError, TooLittleDataError
 from newsloom.models.runtime import Runtime
 
 HELD_OUT_SHARE = 0.2
@@ -42,6 +43,8 @@ _NEEDS = {
     Kind.COHERENCE: "a text of three sentences or more",
 }
 
+S = TypeVar("S", bound=BaseModel)
+
 
 @dataclass
 class TrainingRun:
@@ -63,6 +66,16 @@ class TrainingRun:
     save: Callable[[dict[str, np.ndarray]], None] = lambda arrays: None
     # The active version of its own kind is then only the candidate's rival.
     from_scratch: bool = False
+
+    def read_settings(self, schema: type[S], defaults: Mapping[str, Any]) -> S:
+        try:
+            return schema.model_validate({**defaults, **self.settings})
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(
+                f"{self.kind} setting {first['loc'][0]!r}: {first['msg'].lower()}; "
+                f"the settings are {', '.join(schema.model_fields)}"
+            ) from None
 
 
 class Trainer(Protocol):

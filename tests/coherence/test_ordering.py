@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import pairwise, permutations
 
 import numpy as np
@@ -63,6 +64,20 @@ def test_the_main_event_opens_and_a_full_name_precedes_the_surname(pipeline):
 
     assert order[0] == event
     assert order.index(named) < order.index(surname)
+
+
+@pytest.mark.parametrize("days", [(2, 9), (9, 2)])
+def test_after_the_main_event_the_earlier_report_comes_first(pipeline, days):
+    updates = ["Crews cleared the north yard.", "Crews cleared the south yard."]
+    draft, articles = draft_of([ENGLISH[0], *updates], ENGLISH, *([each] for each in updates))
+    dated = [
+        replace(article, published=datetime(2025, 3, day, tzinfo=UTC))
+        for article, day in zip(articles, (1, *days), strict=True)
+    ]
+
+    order = texts_of(pipeline.ranker("en").cohere(draft, dated))
+
+    assert order == [ENGLISH[0], *(updates if days[0] < days[1] else updates[::-1])]
 
 
 @pytest.mark.parametrize("witnesses", [3, 20])

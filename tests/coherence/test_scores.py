@@ -4,6 +4,7 @@ import pytest
 
 from newsloom.errors import InputError
 from newsloom.models.coherence import assess_record
+from newsloom.models.coherence.assessment import MAX_GRID_SENTENCES
 from newsloom.models.coherence.records import MAX_SENTENCES, sentences_in
 from tests.coherence.texts import ENGLISH, REPORTS, UNRELATED
 
@@ -107,3 +108,8 @@ def test_a_text_of_several_blocks_keeps_every_sentence(assess):
 def test_bad_records_are_refused_with_the_cause(pipeline, record, cause):
     with pytest.raises(InputError, match=cause):
         assess_record(pipeline, record)
+
+
+def test_the_grid_refuses_a_text_that_would_take_it_minutes(assess):
+    with pytest.raises(InputError, match="up to 500 sentences, and the text has 501"):
+        assess([ENGLISH[0]] * (MAX_GRID_SENTENCES + 1), method="grid")

@@ -8,7 +8,13 @@ from newsloom.artifact import shipped
 from newsloom.domain import Kind
 from newsloom.errors import InputError
 from newsloom.models.coherence import Ranker, training
-from newsloom.models.coherence.examples import FAULTS, Spares
+from newsloom.models.coherence.examples import (
+    FAULTS,
+    Spares,
+    draw_orders,
+    make_examples,
+    passage_in,
+)
 from newsloom.models.training import TrainingRun
 from tests.coherence.texts import CHINESE, ENGLISH
 
@@ -39,6 +45,19 @@ def test_an_order_is_learned_without_labels(run, method):
     assert artifact.arrays["centres"].shape == (2, 5, 6, 6)
     assert text.best_order() == [3, 2, 1, 0]
     assert text.assess().score + 0.2 < text.assess([3, 2, 1, 0]).score
+
+
+def test_a_text_with_permutations_is_thinned_and_only_shuffled(pipeline):
+    ranker, rng = pipeline.ranker("en"), np.random.default_rng(0)
+    passage = passage_in({"sentences": ENGLISH, "permutations": []}, "en")
+    [example] = make_examples([passage], ranker.describer, ranker.encoder, faults=True)
+
+    draws = [draw_orders(example, 5, rng) for _ in range(50)]
+
+    assert len({tuple(sound) for sound, *_ in draws}) > 1
+    for sound, *rivals in draws:
+        assert sound[0] == 0
+        assert all(sorted(rival) == sound != rival for rival in rivals)
 
 
 def test_rated_pairs_overturn_what_the_shipped_weights_prefer(run):

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from newsloom.domain import TRAINED_LANGUAGES, Record
-from newsloom.errors import InputError
+from newsloom.errors import InputError, TooLargeError
 from newsloom.models.coherence.ranker import Text
 from newsloom.models.coherence.records import language_of, sentences_in
 
 if TYPE_CHECKING:
     from newsloom.models.pipeline import Pipeline
+
+# The grid weighs every pair of sentences in a block in thousands of cells.
+MAX_GRID_SENTENCES = 500
 
 
 def assess_record(
@@ -50,5 +53,10 @@ def prepare(pipeline: "Pipeline", sentences: Sequence[str], method: str | None) 
         raise InputError(
             f"there is no coherence model for the text's language ({language!r}); "
             f"give text in {' or '.join(TRAINED_LANGUAGES)}"
+        )
+    if ranker.method == "grid" and len(sentences) > MAX_GRID_SENTENCES:
+        raise TooLargeError(
+            f"the grid takes up to {MAX_GRID_SENTENCES} sentences, and the text has "
+            f"{len(sentences):,}; use the default method"
         )
     return ranker.prepare(sentences)

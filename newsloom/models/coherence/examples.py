@@ -20,17 +20,23 @@ _OPENING_CHARS = 5_000
 _REPRINT = 0.85
 # How often an opening is used whole. Otherwise it is cut, since most summaries are short.
 _WHOLE = 0.3
+# The share of sentences that a thinned text keeps, so that a few texts are not learned by heart.
+_KEPT = 0.7
 
 Order = list[int]
 
 
 @dataclass(frozen=True)
 class Passage:
-    """Sentences in a good order, and any that were rated `worse` or come from `further` on."""
+    """Sentences in a good order, and any that were rated `worse` or come from `further` on.
+
+    A record that lists permutations asks for its order to be learned, and no other fault.
+    """
 
     sentences: list[str]
     worse: list[str]
     further: list[str]
+    order_only: bool = False
 
 
 class Spares(NamedTuple):
@@ -51,7 +57,8 @@ class Spares(NamedTuple):
 class Example:
     """The features of a pool of `size` sentences, whose first `length` are the sound text.
 
-    The pool goes on with the worse text of a `rated` pair, or with `spares`.
+    The pool goes on with the worse text of a `rated` pair, or with `spares`. A text that has
+    neither is only shuffled, and may be `thinned` first.
     """
 
     features: Features
@@ -59,6 +66,7 @@ class Example:
     size: int
     rated: bool
     spares: Spares | None
+    thinned: bool
 
 
 def passage_in(record: Record, language: str) -> Passage:
@@ -66,7 +74,8 @@ def passage_in(record: Record, language: str) -> Passage:
         better, worse = (sentences_in(record, side)[: BLOCK // 2] for side in ("better", "worse"))
         return Passage(better, worse, [])
     if record.get("sentences") is not None:
-        return Passage(sentences_in(record, "sentences")[:BLOCK], [], [])
+        order_only = record.get("permutations") is not None
+        return Passage(sentences_in(record, "sentences")[:BLOCK], [], [], order_only)
     opening = Article("", record["text"][:_OPENING_CHARS])
     sentences = [sentence.text for sentence in article_sentences(opening, language)]
     return Passage(sentences[:OPENING_SENTENCES], [], sentences[OPENING_SENTENCES:][-1:])
@@ -84,7 +93,7 @@ def make_examples(
     for index, passage in enumerate(passages):
         own = passage.sentences
         pool, spares = own + passage.worse, None
-        if faults and not passage.worse:
+        if faults and not passage.worse and not passage.order_only:
             likeness = vectors @ vectors[owners == index].T
             others = np.argsort(
                 np.where(likeness.max(axis=1) < _REPRINT, -likeness.mean(axis=1), 1)
@@ -96,7 +105,8 @@ def make_examples(
             spares = Spares(len(pool), original, *range(len(pool) + 1, len(pool) + 5))
             pool += [texts[intruder], own[original], *_pieces(own[original], own[original + 1])]
         features = describer.describe(describer.read(pool), encoder.encode(pool, known))
-        examples.append(Example(features, len(own), len(pool), bool(passage.worse), spares))
+        rated, thinned = bool(passage.worse), faults and passage.order_only
+        examples.append(Example(features, len(own), len(pool), rated, spares, thinned))
     return examples
 
 
@@ -106,13 +116,20 @@ def draw_orders(example: Example, count: int, rng: np.random.Generator) -> list[
     if example.rated:
         return [whole] + [list(range(example.length, example.size))] * count
     if spares is None:
-        return [whole] + [shuffled(whole, rng) for _ in range(count)]
+        sound = _thinned(whole, rng) if example.thinned else whole
+        return [sound] + [shuffled(sound, rng) for _ in range(count)]
     # Openings of every length are sound, and teach the score to treat lengths alike.
     sound = whole if rng.random() < _WHOLE else whole[: rng.integers(1, example.length + 1)]
     if len(sound) == 1:
         return [sound] + [[int(other)] for other in rng.integers(1, example.length, count)]
     kinds = rng.choice(len(FAULTS), count, p=list(FAULTS.values()))
     return [sound] + [list(FAULTS)[kind](sound, spares, rng) for kind in kinds]
+
+
+def _thinned(whole: Order, rng: np.random.Generator) -> Order:
+    """The opening sentence, and at least one of the others."""
+    kept = [index for index in whole[1:] if rng.random() < _KEPT]
+    return [whole[0], *(kept or whole[1:2])]
 
 
 def _pieces(sentence: str, other: str) -> tuple[str, str, str]:

@@ -13,14 +13,15 @@ from newsloom.models.extraction.standalone import Standing, standing
 from newsloom.models.text.draft import in_reading_order
 from newsloom.models.text.words import content_stems
 
-# In units of the SVM's score.
-_SAME_ARTICLE = 2.5
-_NEIGHBOURS = 1.5
-_EARLIER_DAY = 0.3
-_DEPTH = 1.5
-_PYRAMID = 1.0
+# Fitted to the orders of the writers of DUC 2003, DUC 2006 and MultiLing summaries, and rounded.
+# The SVM learned from whole articles, and says less about sentences cut from several.
+_SVM = 0.5
+_BACKWARDS = 5.0
+_NEIGHBOURS = 3.0
+_EARLIER = 1.5
+_PYRAMID = 2.0
 _SUBTOPIC = 4.0
-_MAIN_EVENT = 8.0
+_MAIN_EVENT = 10.0
 _UNINTRODUCED = 8.0
 _FORBIDDEN = 1_000.0
 # Characters, at most, between two sentences that were neighbours.
@@ -36,9 +37,9 @@ class Sources:
     def __init__(self, draft: Draft, articles: Sequence[Article]) -> None:
         self._sentences = draft.sentences
         self._articles = {article.id: article for article in articles}
-        self._lead_chars = _LEAD_CHARS[draft.language]
+        lead = _LEAD_CHARS[draft.language]
         sample = in_reading_order(articles)[:: 1 + (len(articles) - 1) // _MOST_LEADS]
-        openings = [f"{a.title[: self._lead_chars]} {a.text[: self._lead_chars]}" for a in sample]
+        openings = [f"{a.title[:lead]} {a.text[:lead]}" for a in sample]
         self._in_leads = Counter(
             stem for opening in openings for stem in set(content_stems(opening, draft.language))
         )
@@ -53,22 +54,22 @@ class Sources:
     ) -> Tables:
         """Open with the main event, go from news to detail, and keep each subtopic together.
 
-        Each article's own order counts too, and between articles, the earlier day.
+        Each article's own order counts too, and between articles, the one published earlier.
         """
         sentences = [self._sentences[index] for index in block]
         spans = [sentence.sources[0] for sentence in sentences]
         article = np.array([span.document for span in spans])
         start = np.array([span.start for span in spans])
         published = [self._articles[span.document].published for span in spans]
-        day = np.array([p.timestamp() // _SECONDS_A_DAY if p else np.nan for p in published])
+        day = np.array([p.timestamp() / _SECONDS_A_DAY if p else np.nan for p in published])
         news = np.array([self._news(reading) for reading in readings])
-        news = _MAIN_EVENT * news / max(news.max(), 1e-9)
-        news -= _DEPTH * np.log1p(4 * start / self._lead_chars)
-        later = np.where(
-            article[:, None] == article,
-            _SAME_ARTICLE * (start > start[:, None]),
-            _PYRAMID * np.tanh((news[:, None] - news) / 2)
-            + _EARLIER_DAY * np.nan_to_num(np.sign(day - day[:, None])),
+        news /= max(news.max(), 1e-9)
+        # Were keeping an article's order rewarded, all its sentences would crowd to the front.
+        backwards = (article[:, None] == article) & (start < start[:, None])
+        later = (
+            _EARLIER * np.nan_to_num(np.tanh(day - day[:, None]))
+            + _PYRAMID * (news[:, None] - news)
+            - _BACKWARDS * backwards
         )
 
         # "He said" after any other sentence than its own would put words in another's mouth.
@@ -78,12 +79,14 @@ class Sources:
         parted = (bound.any(axis=0) | bound.any(axis=1)[:, None]) & ~bound
 
         adjacent = _NEIGHBOURS * neighbours + _SUBTOPIC * vectors @ vectors.T
-        opens = news - _FORBIDDEN * dependent
+        opens = _MAIN_EVENT * news - _FORBIDDEN * dependent
         return replace(
             tables,
-            later=tables.later + later,
-            adjacent=tables.adjacent + adjacent - _FORBIDDEN * parted,
-            opening=tables.opening + opens[:, None] / len(block) ** 0.5,
+            later=_SVM * tables.later + later,
+            adjacent=_SVM * tables.adjacent + adjacent - _FORBIDDEN * parted,
+            opening=_SVM * tables.opening + opens[:, None] / len(block) ** 0.5,
+            placed=_SVM * tables.placed,
+            unknown=_SVM * tables.unknown,
         )
 
     def _neighbours(self, first: Sentence, second: Sentence) -> bool:

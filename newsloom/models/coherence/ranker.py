@@ -95,10 +95,10 @@ class Text:
             block = order[len(order) - fixed :] + block[fixed:]
             readings = self._read(block)
             tables = self._whole or self._tabulate(block)
-            if readings:
-                tables = introduce_names(tables, readings)
             if sources:
                 tables = sources.guide(tables, block, readings, self.vectors[block])
+            if readings:
+                tables = introduce_names(tables, readings)
             order += [block[index] for index in best_order(tables, fixed)[fixed:]]
         return order
 

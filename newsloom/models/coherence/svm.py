@@ -50,10 +50,10 @@ class RankSvm:
         sound, damaged = margins[:, 0], margins[:, 1:]
         worth = margins.new_tensor([_RATED_WEIGHT if each.rated else 1.0 for each in examples])
         loss = (1 - sound[:, None] + damaged).relu().mean(1) @ worth / worth.sum()
-        # The better text of a rated pair need not be a good one.
-        unrated = [index for index, example in enumerate(examples) if not example.rated]
-        if unrated and self._method != "grid":
-            across = 1 - sound[unrated, None, None] + damaged[unrated]
+        # The better text of a rated pair need not be a good one, nor need a thinned text.
+        good = [index for index, example in enumerate(examples) if example.spares]
+        if good:
+            across = 1 - sound[good, None, None] + damaged[good]
             loss = loss + _ACROSS_STORIES * across.relu().mean()
         gradients = torch.autograd.grad(loss, list(self._weights.values()))
         with torch.no_grad():

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from newsloom.artifact import Artifact, Card
 from newsloom.domain import Kind, Record
@@ -73,7 +73,7 @@ def usable(record: Record, language: str) -> bool:
 
 
 def fit(records: Sequence[Record], run: TrainingRun) -> Artifact:
-    settings = _settings(run)
+    settings = run.read_settings(Settings, _DEFAULTS[run.method])
     encoder = run.runtime.encoder_name(run.language)
     card = Card(Kind.COHERENCE, run.method, run.language, encoder, settings.model_dump())
     with _one_thread():
@@ -209,17 +209,6 @@ class _Training:
         parts = {"start.": self._start, "svm.": self._svm.state(), "result.": self._results}
         arrays = {prefix + name: each for prefix in parts for name, each in parts[prefix].items()}
         self._run.save(arrays | {"progress": np.array([self._done, self._epoch])})
-
-
-def _settings(run: TrainingRun) -> Settings:
-    try:
-        return Settings(**_DEFAULTS[run.method] | dict(run.settings))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"coherence setting {first['loc'][0]!r}: {first['msg'].lower()}; "
-            f"the settings are {', '.join(Settings.model_fields)}"
-        ) from None
 
 
 def _inherited(run: TrainingRun, card: Card) -> Arrays:

@@ -5,11 +5,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from newsloom.domain import Record
-from newsloom.errors import InputError
 from newsloom.models.fusion.networks.storage import pack
 from newsloom.models.fusion.training.pairs import Pair, build_pairs, supported_targets
 from newsloom.models.training import TrainingRun
@@ -36,14 +35,7 @@ def read_recipe(recipe: type[R], run: TrainingRun) -> R:
     """The run's settings. The backbone is the active version's, or else the language's encoder."""
     active = run.active.get(run.kind)
     backbone = active.card.encoder if active else run.runtime.encoder_name(run.language)
-    try:
-        return recipe.model_validate({"backbone": backbone, **run.settings})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"{run.kind} setting {first['loc'][0]!r}: {first['msg'].lower()}; "
-            f"the settings are {', '.join(recipe.model_fields)}"
-        ) from None
+    return run.read_settings(recipe, {"backbone": backbone})
 
 
 def usable(record: Record, language: str) -> bool:
