@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import settings as hypothesis_settings
 
@@ -7,6 +9,8 @@ from tests.installation import Installation, scratch_database, server_url
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -83,7 +83,7 @@ def untrained_rates(story: Story, request: Request) -> Rates:
     signals = Signals(story, rarity, request)
     prominence = story.weight * (0.5 + signals.centrality) / np.sqrt(1 + story.position)
     prominence = prominence[story.line] * min(
-        1, 0.5 * request.length / prominence[story.line].sum()
+        1, 0.5 * request.length / max(prominence[story.line].sum(), 1e-9)
     )
     word_rates = words.total(prominence) * np.where(story.content & ~short, 1, 0.3)
     return Rates(word_rates + 1e-4, 0.3 * pairs.total(prominence[pairs.at]) + 1e-5, signals)
