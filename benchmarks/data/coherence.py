@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks.common import parser, read_rows, to_article
 from newsloom.domain import Sentence
+from newsloom.models.coherence.examples import OPENING_SENTENCES, passage_in
 from newsloom.models.text.draft import article_sentences
 from newsloom.models.text.length import DEFAULT_WORDS
 from newsloom.models.text.sentences import sentence_texts
@@ -20,6 +21,7 @@ Row = dict[str, Any]
 # The last articles of summaries/cnn are the source of the development ratings.
 RESERVED_CNN = 60
 _OPENING_CHARS = {"en": 200, "zh": 80}
+_FIELDS = ("id", "text", "sentences", "permutations", "better", "worse")
 
 
 def documents(data: Path, name: str) -> list[Row]:
@@ -91,7 +93,23 @@ def chinese(data: Path) -> list[Row]:
     for outlet, size in (("chinanews", 1_000), ("xwlb", 100), ("finna", 200)):
         own = sample([row for row in rows if row["id"].startswith(outlet)], 2 * size)
         chosen += [row for row in own if opens_with_its_news(row, "zh")][:size]
-    return chosen + documents(data, "summaries/zh_model_written")[:700]
+    taken = {row["id"] for row in chosen}
+    others = [row for row in rows if row["id"] not in taken]
+    return [
+        *chosen,
+        *documents(data, "summaries/zh_model_written")[:700],
+        *islice(whole_openings(others, "chinanews"), 1_500),
+        *islice(whole_openings(others, "xwlb"), 600),
+    ]
+
+
+def whole_openings(rows: list[Row], outlet: str) -> Iterator[Row]:
+    """Chinese openings that teach order alone, as a record does that has "permutations"."""
+    own = [row for row in rows if row["id"].startswith(outlet) and opens_with_its_news(row, "zh")]
+    for row in sample(own, len(own)):
+        sentences = passage_in(row, "zh").sentences
+        if len(sentences) == OPENING_SENTENCES:
+            yield {"id": row["id"], "sentences": sentences, "permutations": []}
 
 
 def main() -> None:
@@ -100,7 +118,7 @@ def main() -> None:
     options = arguments.parse_args()
     with options.out.open("w", encoding="utf-8") as out:
         for row in english(options.data) + chinese(options.data):
-            record = {name: row[name] for name in ("id", "text", "better", "worse") if name in row}
+            record = {name: row[name] for name in _FIELDS if name in row}
             print(json.dumps(record, ensure_ascii=False), file=out)
 
 
