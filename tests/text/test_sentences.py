@@ -61,3 +61,12 @@ def test_sentences_are_in_order_and_hold_everything_but_white_space(text, langua
     pieces = [text[start:end] for start, end in bounds]
     assert all(piece and piece == piece.strip() for piece in pieces)
     assert "".join("".join(pieces).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("language", "pattern"), [("en", "Crews cleared sector {}."), ("zh", "救援队清理了第{}区。")]
+)
+def test_a_huge_paragraph_is_cut_only_between_sentences(language, pattern):
+    sentences = [pattern.format(number) for number in range(3_000)]
+
+    assert sentence_texts(" ".join(sentences), language) == sentences

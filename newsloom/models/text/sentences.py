@@ -15,7 +15,7 @@ _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _WIDEST_WRAP = 132
 _NARROWEST_WRAP = 16
 # The segmenter's time grows faster than its input, so a huge paragraph goes in by pieces.
-_PIECE_CHARS = 8_000
+_PIECE_CHARS = 16_000
 _LONGEST_QUOTATION = 700
 _ENCLOSING_MARK = re.compile(r"""[“”‘’`「」『』《》()（）\[\]"']|-(?=-)|(?<=-)-""")
 _STRAY_MARK = re.compile(r"""(?:[“‘`「『《(（\[]+|(?<=\s)["'])\s*$""")
@@ -29,7 +29,6 @@ _ABBREVIATION = re.compile(
 _SHORT_FORM = re.compile(r"\b[A-Z][a-z]{0,4}\.$")
 _LOWER_CASE_NAME = r"(?:d[aeiu]|del|van|von|al|el|bin|ben)[ -][A-Z]"
 _GOES_ON = re.compile(rf"\d\d?\)|(?!{_LOWER_CASE_NAME})[a-z]+\b")
-_FULL_STOP = re.compile(r"""(?<=[a-z]{4}[.?!])\s+(?=[A-Z])|(?<=[。！？])(?![”’」』）])""")
 _SENTENCE_END = re.compile(r"""[.?!。！？…]["”’'」』)）]*$""")
 _QUOTE_END = re.compile(r"""[?!](?:["”’']|'')$""")
 SPEECH_VERB = (
@@ -107,9 +106,7 @@ def _wraps(line: str, following: str, width: int, language: str) -> bool:
 def _split_paragraph(paragraph: str, language: str) -> list[Bounds]:
     indent = len(paragraph) - len(paragraph.lstrip())
     body = indent + dateline_length(paragraph[indent:])
-    cuts = {len(paragraph)}
-    for start, end in _pieces(paragraph, body):
-        cuts.update(start + cut for cut in _segment(paragraph[start:end], language))
+    cuts = {len(paragraph), *_segment_by_pieces(paragraph, body, language)}
     missed = {"en": _MISSED_STOP, "zh": _GLUED_CHINESE_QUOTE}.get(language)
     if missed:
         cuts.update(match.end() for match in missed.finditer(paragraph, body))
@@ -147,14 +144,15 @@ def _segment(text: str, language: str) -> Iterator[int]:
             yield cut + bool(_CLOSING_MARK.match(text, cut))
 
 
-def _pieces(paragraph: str, start: int) -> Iterator[Bounds]:
-    while start < len(paragraph):
-        end = len(paragraph)
-        if end - start > 2 * _PIECE_CHARS:
-            stop = _FULL_STOP.search(paragraph, start + _PIECE_CHARS, start + 2 * _PIECE_CHARS)
-            end = stop.end() if stop else start + 2 * _PIECE_CHARS
-        yield start, end
-        start = end
+def _segment_by_pieces(paragraph: str, start: int, language: str) -> Iterator[int]:
+    """A piece's last sentence may be unfinished, so it is read again with the next piece."""
+    while len(paragraph) - start > _PIECE_CHARS:
+        piece = paragraph[start : start + _PIECE_CHARS]
+        cuts = [cut for cut in _segment(piece, language) if 0 < cut < len(piece.rstrip())]
+        cuts = cuts or [max(map(piece.rfind, " ，")) + 1 or len(piece)]
+        yield from (start + cut for cut in cuts)
+        start += cuts[-1]
+    yield from (start + cut for cut in _segment(paragraph[start:], language))
 
 
 def _continues(ending: str, sentence: str) -> bool:
