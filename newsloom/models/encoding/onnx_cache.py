@@ -25,7 +25,9 @@ _PROGRESS_SECONDS = 0.25
 EXPLAINED = 3
 
 
-def cached_export(cache: Path, model: str, version: str, write: Callable[[Path], None]) -> Path:
+def cached_export(
+    cache: Path, model: str, version: str, write: Callable[[Path], None], part: str = "encoder"
+) -> Path:
     """The folder that `write` fills. It appears whole or not at all, and is made only once."""
     identity = [model, version, onnxruntime.__version__]
     if Path(model).is_dir():
@@ -38,7 +40,7 @@ def cached_export(cache: Path, model: str, version: str, write: Callable[[Path],
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
-                log.info("Downloading and preparing %s (once)", model)
+                log.info("Downloading and preparing the %s of %s (once)", part, model)
                 partial = folder.with_suffix(".partial")
                 shutil.rmtree(partial, ignore_errors=True)
                 partial.mkdir()

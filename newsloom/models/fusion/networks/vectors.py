@@ -27,7 +27,9 @@ class WordVectors:
     """
 
     def __init__(self, backbone: str, cache: Path) -> None:
-        folder = cached_export(cache, backbone, _EXPORT_VERSION, partial(_export, backbone))
+        folder = cached_export(
+            cache, backbone, _EXPORT_VERSION, partial(_export, backbone), "word vectors"
+        )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._table = np.asarray(np.load(folder / "embeddings.npy", mmap_mode="r"))
         self._special = dict(zip((CLS, SEP), self._tokenizer.encode("").ids, strict=True))
