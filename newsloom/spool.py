@@ -11,6 +11,7 @@ import hashlib
 import json
 import os
 import shutil
+import socket
 import time
 import uuid
 from collections import defaultdict, deque
@@ -163,7 +164,12 @@ class Transport(virtual.Transport):
         # The channels that may have a message waiting.
         woken: set[Channel] = set()
 
+        # Delivering just before the loop sleeps could leave the task unsent to the pool until it
+        # next wakes. So that moment only knocks, and the delivery is an event of its own.
+        knocker, door = socket.socketpair()
+
         def deliver() -> None:
+            door.recv(4_096)
             for channel in [each for each in woken if each.qos.can_consume()]:
                 try:
                     while True:
@@ -178,7 +184,8 @@ class Transport(virtual.Transport):
             woken.add(channel)
 
         def before_sleep() -> None:
-            deliver()
+            if any(channel.qos.can_consume() for channel in woken):
+                knocker.send(b"!")
             # A busy worker leaves the bell to an idle one.
             free = {b: c for c in self.channels if c.qos.can_consume() for b in c.bells()}
             for bell in listening - free.keys():
@@ -188,6 +195,7 @@ class Transport(virtual.Transport):
             listening.clear()
             listening.update(free)
 
+        loop.add_reader(door, deliver)
         loop.on_tick.add(before_sleep)
         loop.call_repeatedly(_LOOK_SECONDS, lambda: woken.update(self.channels))
         loop.call_soon(lambda: woken.update(self.channels))
