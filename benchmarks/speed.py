@@ -58,11 +58,12 @@ def plot(rows) -> None:
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     for row in rows:
-        point = row["articles a second"], row["ROUGE-1"]
-        axes.scatter(*point, s=60, color="#b3401e" if row["system"] in OURS else "#667085")
+        speed, score = row["articles a second"], row["ROUGE-1"]
+        marker = "D" if row["system"] in OURS else "o"
+        (dot,) = axes.plot(speed, score, marker, markersize=8, label=row["system"])
         if pooled := row["in a process for each core"]:
-            axes.plot([point[0], pooled], [point[1]] * 2, ":o", color="#667085", fillstyle="none")
-        axes.annotate(row["system"], point, (0, 8), textcoords="offset points", ha="center")
+            axes.plot([speed, pooled], [score] * 2, ":o", color=dot.get_color(), fillstyle="none")
+    axes.legend(loc="upper left", frameon=False)
     axes.set(
         xscale="log",
         xlabel="Articles a second (hollow: a process for each core)",
