@@ -13,6 +13,7 @@ from cachetools import LRUCache, cached
 from newsloom.domain import Article, Span
 from newsloom.lexical.scripts import HAN, Script, count_han, fold, script_of
 from newsloom.lexical.words import Word, tidy_space, token_stem, tokens_of
+from newsloom.models.text.datelines import true_starts
 from newsloom.models.text.features import read_features
 from newsloom.models.text.judge import KINDS, NEEDS, WORTHS, Judges, SentenceJudge, shipped_judge
 from newsloom.models.text.language import article_language
@@ -29,8 +30,8 @@ from newsloom.models.text.sentences import (
 _CACHED_CHARS = 2_000_000
 # A very long article is judged in parts, which bounds the memory that it takes.
 SENTENCES_AT_ONCE = 300
-_REPORT, _BROKEN, _HEADING = np.eye(len(KINDS), dtype=np.float32)[
-    [KINDS.index(kind) for kind in ("report", "broken", "heading")]
+_REPORT, _BROKEN, _HEADING, _CREDIT = np.eye(len(KINDS), dtype=np.float32)[
+    [KINDS.index(kind) for kind in ("report", "broken", "heading", "credit")]
 ]
 _NEEDS_NOTHING = np.eye(len(NEEDS), dtype=np.float32)[0]
 _UNJUDGED_WORTH = 1.5
@@ -151,7 +152,9 @@ class Analysis:
         self, title: str, text: str, bounds: Sequence[Bounds]
     ) -> Iterator[tuple[np.ndarray, np.ndarray, float, int]]:
         if self.judge is None:
-            yield from ((_REPORT, _NEEDS_NOTHING, _UNJUDGED_WORTH, start) for start, _ in bounds)
+            for (first, _), start in zip(bounds, true_starts(title, text, bounds), strict=True):
+                kinds = _CREDIT if start is None else _REPORT
+                yield kinds, _NEEDS_NOTHING, _UNJUDGED_WORTH, start or first
             return
         for first in range(0, len(bounds), SENTENCES_AT_ONCE):
             features = read_features(title, text, bounds[first : first + SENTENCES_AT_ONCE], first)

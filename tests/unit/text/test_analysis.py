@@ -45,7 +45,7 @@ def test_a_teaser_that_breaks_off_is_no_report_in_any_language(ending):
 
 
 def test_a_language_without_a_judge_is_all_reports():
-    text = "BERLIN (dpa) - Die Regierung hat ein Gesetz beschlossen.\nJetzt unseren Brief bestellen"
+    text = "Die Regierung hat ein Gesetz beschlossen.\nJetzt unseren Brief bestellen"
     assert [each.text for each in analyse(Article("a", text)).reports] == text.split("\n")
 
 
