@@ -42,6 +42,7 @@ _LOOKALIKES = {
     "•": "●▪■□◆▲►",
 }
 _STEM_LETTERS = 5
+_FIRST = slice(1)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _POWERS = np.cumprod(np.full(32, _MIX))
 _COMMA, _QUOTE = np.array([ord(","), ord('"')], np.uint64) * _POWERS[0]
@@ -70,12 +71,23 @@ class _Pieces(NamedTuple):
     gap: np.ndarray
 
 
-def read_features(title: str, text: str, bounds: Sequence[Bounds], first: int = 0) -> Features:
+def read_apart(sentences: Sequence[str]) -> Features:
+    """Each as if it were a whole text without a headline, in one pass. Offsets count in each."""
+    ends = np.cumsum([len(each) + 1 for each in sentences]) - 1
+    starts = ends - [len(each) for each in sentences]
+    bounds = list(zip(starts.tolist(), ends.tolist(), strict=True))
+    features = read_features("", "\n".join(sentences), bounds, apart=True)
+    return features._replace(offsets=features.offsets - starts.repeat(features.lengths))
+
+
+def read_features(
+    title: str, text: str, bounds: Sequence[Bounds], first: int = 0, *, apart: bool = False
+) -> Features:
     """`bounds` are adjacent sentences of `text`, of which the first is number `first`."""
     begin = bounds[0][0]
     # The headline goes after the text, so that both are cut and hashed in one pass.
     ends = np.array([0, *(end - begin for _, end in bounds)])
-    everything = _cut(f"{text[begin : bounds[-1][1]]}\n{title[:300]}", ends)
+    everything = _cut(f"{text[begin : bounds[-1][1]]}\n{title[:300]}", ends, apart)
     edges = np.searchsorted(everything.offset, ends)
     pieces = _Pieces(*(column[: edges[-1]] for column in everything))
     starts, lengths, count = edges[:-1], edges[1:] - edges[:-1], len(bounds)
@@ -118,18 +130,16 @@ def read_features(title: str, text: str, bounds: Sequence[Bounds], first: int = 
         "named": np.minimum(so_far(capital & (place > 0) | (pieces.word == _COMMA)), 2),
         "quoted": quoted,
     }
-    traits = {name: column.astype(np.uint64, copy=False) for name, column in traits.items()}
-    traits |= {f"{name}-1": _before(traits[name]) for name in ("word", "form", "shape", "gap")}
-    traits["form-2"] = _before(traits["form-1"])
-    keys = np.empty((len(sentence), len(PATTERNS)), np.uint32)
-    for number, pattern in enumerate(PATTERNS):
-        mixed = _POWERS[number : number + 1]
-        for name in pattern.split():
-            mixed = (mixed + traits[name]) * _MIX
-        keys[:, number] = mixed >> np.uint64(32)
+    unjoined = starts if apart else starts[:1]
+    for name in ("word", "form", "shape", "gap"):
+        traits[f"{name}-1"] = _before(traits[name], unjoined)
+    traits["form-2"] = _before(traits["form-1"], unjoined)
+    factors, seeds = _mixing(tuple(traits))
+    mixed = np.array(list(traits.values()), np.uint64).T @ factors + seeds
+    keys = (mixed >> np.uint64(32)).astype(np.uint32)
 
-    position = first + np.arange(count)
-    to_end = np.arange(count)[::-1]
+    numbers = np.zeros(count, int) if apart else np.arange(count)
+    position, to_end = first + numbers, numbers[::-1]
     opens_line = (pieces.gap[starts] == 2) | (position == 0)
     of_content = np.add.reduceat(
         np.concatenate([content[None], flags[:5] & content]), starts, 1, dtype=int
@@ -148,7 +158,17 @@ def read_features(title: str, text: str, bounds: Sequence[Bounds], first: int = 
     return Features(keys, pieces.offset + begin, lengths, np.array(measures, np.float32).T)
 
 
-def _cut(text: str, ends: np.ndarray) -> _Pieces:
+@cache
+def _mixing(traits: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """A pattern's hash adds each trait in turn and multiplies by `_MIX`, which is one product."""
+    factors = np.zeros((len(traits), len(PATTERNS)), np.uint64)
+    for number, pattern in enumerate(PATTERNS):
+        for power, name in enumerate(reversed(pattern.split())):
+            factors[traits.index(name), number] = _POWERS[power]
+    return factors, _POWERS[[number + len(each.split()) for number, each in enumerate(PATTERNS)]]
+
+
+def _cut(text: str, ends: np.ndarray, apart: bool) -> _Pieces:
     """No piece runs over one of `ends`, so every sentence has a piece."""
     codes = np.frombuffer(f"\n{fold(text)}".encode("utf-32-le", "surrogatepass"), np.uint32)
     plain, classes = _alphabet()
@@ -173,15 +193,21 @@ def _cut(text: str, ends: np.ndarray) -> _Pieces:
     shape = np.where((kind[last] == _CAPITAL) & (size > 1), _ALL_CAPITALS, kind[starts])
     stem = np.add.reduceat(weighted * (within < _STEM_LETTERS), starts)
     stem = np.where(shape == _HAN, stem + _before(word) * _MIX, stem)
+    if apart:  # No two sentences then share a stem.
+        sentence = ends.searchsorted(at[starts])
+        stem = np.where((shape == _HAN) & (sentence != _before(sentence)), word, stem)
+        stem += sentence.astype(np.uint64) * _POWERS[-1]
     ending = letters[last] + (letters[last - 1] << np.uint64(16)) * (size > 1)
     lines = breaks[at[starts]]
     gap = spaced[starts] + np.minimum(lines - _before(lines), 1)
     return _Pieces(at[starts] - 1, word, stem, ending, shape, size, gap)
 
 
-def _before(column: np.ndarray) -> np.ndarray:
-    shifted = np.zeros(len(column), column.dtype)
+def _before(column: np.ndarray, unjoined: np.ndarray | slice = _FIRST) -> np.ndarray:
+    """The first entry, and any others that are `unjoined`, get zero."""
+    shifted = np.empty_like(column)
     shifted[1:] = column[:-1]
+    shifted[unjoined] = 0
     return shifted
 
 
