@@ -29,6 +29,14 @@ class FeatureNetwork:
         """Of each output by itself, for a network that was fitted with the "binary" loss."""
         return sigmoid(self.logits(features))
 
+    def over_grid(self, features: Features, shape: tuple[int, ...], dtype: type) -> np.ndarray:
+        """`probabilities` of features that broadcast to `shape`: such an array for each output."""
+        inputs: np.ndarray = np.empty((len(self.columns), *shape), dtype)
+        for place, values in enumerate(_in_order(features, self.columns)):
+            inputs[place] = values
+        logits = forward(self._arrays, self._name, inputs.reshape(len(inputs), -1).T)
+        return sigmoid(logits).T.reshape(-1, *shape)
+
     def class_probabilities(self, features: Features) -> np.ndarray:
         """Rows that add up to one, for a network that was fitted with the "classes" loss."""
         logits = self.logits(features)
@@ -54,12 +62,17 @@ def sigmoid(logits: ArrayLike) -> np.ndarray:
 
 
 def as_matrix(features: Features, columns: Sequence[str]) -> np.ndarray:
-    if unknown := [name for name in columns if name not in features]:
-        raise ModelError(f"the model needs the unknown feature {unknown[0]!r}; train it again")
-    parts = [np.asarray(features[name]) for name in columns]
+    parts = list(map(np.asarray, _in_order(features, columns)))
     if all(part.ndim == 1 for part in parts):  # The usual case, in a third of the time.
         return np.ascontiguousarray(np.array(parts, np.float32).T)
     return np.column_stack(parts).astype(np.float32)
+
+
+def _in_order(features: Features, columns: Sequence[str]) -> list[ArrayLike]:
+    try:
+        return [features[name] for name in columns]
+    except KeyError as name:
+        raise ModelError(f"the model needs the unknown feature {name}; train it again") from None
 
 
 def as_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, list[float]]:

@@ -43,8 +43,10 @@ class WordVectors:
         if word in self._special:
             return self._table[self._special[word]].astype(np.float32)
         pieces = self._tokenizer.encode(f" {word[:_LONGEST_WORD]}", add_special_tokens=False).ids
-        rows = self._table[[piece for piece in pieces if piece != self._space]]
-        return rows.sum(axis=0, dtype=np.float32) / max(len(rows), 1) ** 0.5
+        rows = [self._table[piece].astype(np.float32) for piece in pieces if piece != self._space]
+        if len(rows) == 1:
+            return rows[0]
+        return sum(rows, np.zeros(self.dimensions, np.float32)) / max(len(rows), 1) ** 0.5
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,7 @@
 """The one test of "the same fact": does a sentence tell, state or overtake another?"""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -25,6 +26,10 @@ _LONGEST_TEXT = 1_000
 _RELATED_COSINE = 0.4
 # The matrices of one call grow with the product of its sides, so larger sides go in blocks.
 _BLOCK = 100
+# The later stages of a batch of stories ask again about the sentences that extraction compared.
+_REMEMBERED_TABLES = 48
+# Unit vectors in steps of this size have dot products that single precision holds exactly.
+_VECTOR_STEP = 2**-11
 # A sentence tells and states itself, and does not overtake itself.
 _WITH_ITSELF = np.array([[1], [1], [0]])
 # Stems that put an event in the future, where a later report may find it done.
@@ -89,11 +94,13 @@ class FactJudge:
     """Compares words, numbers and the encoder's word vectors, and never runs the encoder itself.
 
     Without an artifact it goes by the share of words in common, which serves any language.
+    A pair gets the very same chances whatever it is judged with, so remembering changes no result.
     """
 
     def __init__(self, artifact: Artifact | None, runtime: Runtime, language: str) -> None:
         self.language = language
         self._network = None
+        self._tables: deque[tuple[dict[str, int], np.ndarray]] = deque(maxlen=_REMEMBERED_TABLES)
         if artifact and artifact.card.encoder:
             self._network = FeatureNetwork(artifact.arrays, "relations")
             self._cues = artifact.arrays["cues"]
@@ -108,20 +115,28 @@ class FactJudge:
         return Relations(*chances)
 
     def _judge(self, earlier: Sequence[str], later: Sequence[str]) -> np.ndarray:
-        if len({*earlier, *later}) == 1:
+        texts = dict.fromkeys([*earlier, *later])
+        if len(texts) == 1:
             return _WITH_ITSELF[:, :, None]
-        table = Comparison([*earlier, *later], self.language)
-        pairs = np.ix_(table.places(earlier), table.places(later))
+        # A copy, since another thread may add a table meanwhile.
+        known = (each for each in self._tables.copy() if texts.keys() <= each[0].keys())
+        if not (table := next(known, None)):
+            table = {text: place for place, text in enumerate(texts)}, self._all_pairs(texts)
+            self._tables.appendleft(table)
+        places, chances = table
+        return chances[:, [places[text] for text in earlier]][..., [places[text] for text in later]]
+
+    def _all_pairs(self, texts: Collection[str]) -> np.ndarray:
+        table = Comparison(texts, self.language)
         if self._network is None:
-            shared = table.shared_share()[pairs]
+            shared = table.shared_share()
             chances = np.stack([sigmoid(12 * (shared - 0.5)), shared > 0.9, shared < 0])
         else:
             features = table.features(self._vectors) | {"cue": table.cue_scores(self._cues)}
-            wanted = np.array(list(features.values()), np.float32)[:, pairs[0], pairs[1]]
-            columns = dict(zip(features, wanted.reshape(len(features), -1), strict=True))
-            chances = self._network.probabilities(columns).T.reshape(3, len(earlier), len(later))
-        chances[:, np.equal(*pairs)] = _WITH_ITSELF
-        return chances
+            # In double precision, the order of a sum leaves no trace in the rounded result.
+            chances = self._network.over_grid(features, (len(texts), len(texts)), np.float64)
+        chances[:, np.eye(len(texts), dtype=bool)] = _WITH_ITSELF
+        return chances.astype(np.float32)
 
 
 class Comparison:
@@ -164,7 +179,7 @@ class Comparison:
     def cue_scores(self, weights: np.ndarray) -> np.ndarray:
         """Sums over the stems that only one side has: "missing" earlier, or "found" later."""
         has, stems = memberships([each.stems for each in self._statements])
-        earlier, later = weights[:, [cue_bucket(stem) for stem in stems]]
+        earlier, later = weights[:, [cue_bucket(stem) for stem in stems]].astype(float)
         return (has * earlier) @ (1 - has).T + (1 - has) @ (has * later).T
 
     def _word_features(self, vectors: WordVectors) -> dict[str, np.ndarray]:
@@ -179,15 +194,17 @@ class Comparison:
         rows = np.array([row[word] for word in words])
         table = vectors(row)
         # The encoder gives longer vectors to words that say more.
-        length = np.linalg.norm(table, axis=1) + 1e-9
-        table /= length[:, None]
-        cosines = table @ table.T
-        closest = np.array([cosines[own].max(axis=0) for own in np.split(rows, starts[1:])])
+        length = np.sqrt(np.einsum("ij,ij->i", table, table)) + 1e-9
+        table *= 1 / (_VECTOR_STEP * length[:, None])
+        cosines = np.rint(table, out=table) @ table.T
+        closest = np.array([cosines[rows[a:b]].max(0) for a, b in pairwise([*starts, None])])
+        closest *= _VECTOR_STEP**2
 
         # Each has a row for every sentence, and a column for every use of a word in any of them.
         exact = has[:, uses]
         near = np.maximum(closest[:, rows], exact)
-        parts = dict(zip(_PARTS, np.hstack([each.parts for each in statements]), strict=True))
+        all_parts = np.concatenate([each.parts for each in statements], axis=1)
+        parts = dict(zip(_PARTS, all_parts, strict=True))
         heavy = length[rows]
 
         def total(values: np.ndarray) -> np.ndarray:
@@ -196,8 +213,9 @@ class Comparison:
         def share(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
             return total(values * weights) / (total(weights) + 0.5)
 
+        same = share(exact, all_parts[:, None])
         return {
-            **{f"same_{name}": share(exact, weights) for name, weights in parts.items()},
+            **{f"same_{name}": shares for name, shares in zip(_PARTS, same, strict=True)},
             "near_all": share(near, heavy),
             "near_plain": share(near, heavy * parts["plain"]),
             "near_early": share(near, parts["early"] * parts["plain"]),
@@ -225,6 +243,8 @@ class Comparison:
 
 def _differing(figures: Sequence[Sequence[tuple[str, float]]]) -> np.ndarray:
     """Whether two sentences count the same kind of thing, and give it different values."""
+    if not any(figures):
+        return np.zeros((len(figures), len(figures)), np.float32)
     kinds, _ = memberships([[kind for kind, _ in each] for each in figures])
     counts, _ = memberships(figures)
     return (kinds @ kinds.T - counts @ counts.T).clip(0, 1)
@@ -237,9 +257,12 @@ def cue_bucket(stem: str) -> int:
 def memberships(groups: Sequence[Sequence[Item]]) -> tuple[np.ndarray, list[Item]]:
     """A matrix of which group has which member, and the member of each of its columns."""
     column: dict[Item, int] = {}
-    held = [[column.setdefault(member, len(column)) for member in group] for group in groups]
-    width = len(column)
-    matrix = np.zeros((len(groups), width), np.float32)
-    if width:
-        matrix.put([row * width + place for row, places in enumerate(held) for place in places], 1)
-    return matrix, list(column)
+    place_of, height = column.setdefault, len(groups)
+    cells = [
+        place_of(member, len(column)) * height + row
+        for row, group in enumerate(groups)
+        for member in group
+    ]
+    matrix = np.zeros(len(column) * height, np.float32)
+    matrix[cells] = 1
+    return matrix.reshape(len(column), height).T, list(column)
