@@ -16,7 +16,7 @@ from newsloom.models.extraction.salience import Rates
 from newsloom.models.extraction.story import Terms
 from newsloom.models.text.analysis import AnalysedSentence
 from newsloom.models.text.facts import FactJudge, Relations, memberships, read_statement
-from newsloom.models.text.mentions import Cast, Mention
+from newsloom.models.text.mentions import Cast, Mention, cast_of
 
 # An article that corrects another does so in its first sentences.
 PROMINENT = 3
@@ -136,8 +136,10 @@ class Candidates:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Which candidate holds which term, and the id of the term in each column."""
         line = self.story.line[terms.at]
-        among = np.isin(line, self.lines) & (True if ids is None else np.isin(terms.ids, ids))
-        ids = np.unique(terms.ids[among]) if ids is None else ids
+        among = _marked(self.lines, len(self.story.lines))[line]
+        if ids is None:
+            ids = _marked(terms.ids[among], len(terms)).nonzero()[0]
+        among &= _marked(ids, len(terms))[terms.ids]
         matrix = np.zeros((len(self), len(ids)), np.float32)
         matrix[self.lines.searchsorted(line[among]), ids.searchsorted(terms.ids[among])] = 1
         return matrix, ids
@@ -151,7 +153,7 @@ class Candidates:
             line = story.lines[self.lines[number]]
             if line.index > 0 and not line.sentence.fused:
                 if article not in casts:
-                    casts[article] = Cast(story.analyses[article])
+                    casts[article] = cast_of(story.analyses[article])
                 for mention in casts[article].mentions(line.index):
                     self.mentions.append(mention)
                     owners.append(number)
@@ -168,6 +170,12 @@ class Candidates:
             else:
                 self.introduces[:, column] = self.introduces[:, first]
                 self.misleads[:, column] = self.misleads[:, first]
+
+
+def _marked(places: np.ndarray, size: int) -> np.ndarray:
+    marks = np.zeros(size, dtype=bool)
+    marks[places] = True
+    return marks
 
 
 def _is_half_quoted(sentence: AnalysedSentence) -> bool:

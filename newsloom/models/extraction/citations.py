@@ -26,6 +26,8 @@ def cite(signals: Signals, line: int, judge: FactJudge) -> Sentence:
 def _most_alike(signals: Signals, line: int) -> list[int]:
     """The closest line of each of the closest other articles."""
     article = signals.story.article
+    if article[0] == article[-1]:
+        return []
     cosines = signals.cosines(line) * (article != article[line])
     close = np.flatnonzero(cosines > _ALIKE_COSINE)
     found: dict[int, int] = {}

@@ -60,6 +60,8 @@ def find_corrections(
     prominent: np.ndarray,
 ) -> np.ndarray:
     """True where the text of a column overtakes that of a row. `published` is 0 if unknown."""
+    if (article == article[0]).all():  # No article corrects itself.
+        return np.zeros((len(texts), len(texts)), dtype=bool)
     later, undated = np.less.outer(published, published), np.equal.outer(published, published)
     surer = relations.overtaken - relations.overtaken.T > _UNDATED_MARGIN
     found = (relations.overtaken > OVERTAKEN) & (later | (undated & surer))
@@ -93,7 +95,7 @@ def recalls_old_figure(text: str, language: str) -> bool:
 
 def gives_latest_toll(texts: Sequence[str], language: str, current: np.ndarray) -> np.ndarray:
     """Which texts, oldest first, have the count of the dead that the last `current` one gives."""
-    figures = _figures(texts, language, np.zeros(len(texts)))
+    figures = _figures(texts, language, np.zeros(len(texts))) if current.any() else ()
     dead = {each.line: each.value for each in figures if each.kind == "dead"}
     latest = next((dead[line] for line in reversed(dead) if current[line]), None)
     return np.array([line in dead and dead[line] == latest for line in range(len(texts))])

@@ -58,6 +58,8 @@ class Search:
         self._merits -= weights.old_figure * candidates.recalls_old
         self._merits -= weights.depth * self._own["position"]
         self._unfit = _unfit(candidates)
+        # Fusion weighs words by the sources that have them, and with one seldom finds room to make.
+        self._reserving = candidates.story.sources > 1
         self._width = _BEAM if budget.words <= _LONGEST_SEARCHED else 1
 
     def run(self) -> Selection:
@@ -66,6 +68,8 @@ class Search:
         totals, spent = np.zeros(1), np.zeros((1, 3))
         best, best_total = Selection(()), -np.inf
         while beam:
+            if beam[0] and not self._reserving and not self._has_room(beam, spent):
+                return Selection(beam[0]) if totals[0] > best_total else best
             gains, costs = self._extend(beam)
             bare = (spent / self._ceiling).max(axis=1) < _BARE
             gains += self._weights.bare * bare[:, None]
@@ -75,7 +79,7 @@ class Search:
             if beam[0] and totals[0] > best_total:
                 nearly = (spent[0] + costs[0] <= _STRETCH * self._ceiling).all(axis=1)
                 as_written = (costs[0] == self._costs).all(axis=1)
-                wanting = np.where(~fits[0] & nearly & as_written, gains[0], 0)
+                wanting = np.where(~fits[0] & nearly & as_written & self._reserving, gains[0], 0)
                 reserve = [n for n in np.argsort(-wanting)[:_RESERVE].tolist() if wanting[n] > 0]
                 best, best_total = Selection(beam[0], tuple(reserve)), totals[0]
             scores = np.where(fits, totals[:, None] + gains, -np.inf)
@@ -83,6 +87,11 @@ class Search:
             beam = [(*beam[row], column) for row, column in zip(rows, columns, strict=True)]
             totals, spent = scores[rows, columns], spent[rows] + costs[rows, columns]
         return best
+
+    def _has_room(self, beam: list[Choice], spent: np.ndarray) -> bool:
+        fits = (spent[:, None] + self._costs <= self._ceiling).all(axis=2) & ~self._unfit
+        fits[np.arange(len(beam))[:, None], beam] = False
+        return bool(fits.any())
 
     def _extend(self, beam: list[Choice]) -> tuple[np.ndarray, np.ndarray]:
         """The gain and the cost of every candidate after each summary."""

@@ -7,7 +7,7 @@ from newsloom.domain import Article, Draft, Sentence
 from newsloom.models.text.analysis import Analysis, analyse
 from newsloom.models.text.judge import Judges
 from newsloom.models.text.length import Budget
-from newsloom.models.text.mentions import Cast
+from newsloom.models.text.mentions import cast_of
 
 
 def introduce(draft: Draft, articles: Sequence[Article], budget: Budget, judges: Judges) -> Draft:
@@ -31,7 +31,7 @@ def _complete(sentence: Sentence, analysis: Analysis, told: Sequence[str]) -> Se
     # Offsets count in the source's own wording, which a change of script would not keep.
     if not sentence.text.startswith(analysis.sentences[index].text):
         return sentence
-    for mention in reversed(Cast(analysis).mentions(index)):
+    for mention in reversed(cast_of(analysis).mentions(index)):
         known = any(map(mention.is_introduced_by, told)) and not any(
             map(mention.is_misled_by, told)
         )

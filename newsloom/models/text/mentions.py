@@ -1,8 +1,10 @@
 """Short names, such as a bare surname, and how their own article introduced them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from threading import Lock
 
 from newsloom.lexical.scripts import HAN, fold
 from newsloom.lexical.vocabulary import FUNCTION_WORDS, HONORIFICS, SPEECH_VERBS
@@ -100,6 +102,7 @@ class Cast:
         self._title = analysis.article.title
         self._introduced: dict[str, Introduction] = {}
         self._mentions: list[tuple[Mention, ...]] = []
+        self._reading = Lock()
         self._text = " ".join(self._sentences)[:_MOST_CHARS]
 
     def mentions(self, index: int) -> tuple[Mention, ...]:
@@ -107,6 +110,12 @@ class Cast:
         read = {"en": self._english, "zh": self._chinese}.get(self._language)
         if not read or not 0 < index < len(self._sentences):
             return ()
+        with self._reading:
+            return self._read_up_to(index, read)
+
+    def _read_up_to(
+        self, index: int, read: Callable[[int], Iterator[tuple[int, int, Introduction]]]
+    ) -> tuple[Mention, ...]:
         while len(self._mentions) <= index:
             number = len(self._mentions)
             found: dict[str, Mention] = {}
@@ -244,6 +253,12 @@ class Cast:
             end = start + len(name)
             return Introduction(written[start:end], written[first:end], "", True, earlier)
         return None
+
+
+@lru_cache(maxsize=64)
+def cast_of(analysis: Analysis) -> Cast:
+    """Fusion asks for the mentions that extraction has just found."""
+    return Cast(analysis)
 
 
 def _is_whole_title(before: str, full: str, name: str) -> bool:
