@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, func, select, update
 from newsloom import __version__
 from newsloom.db import arrivals, articles, artifacts, jobs, members, presence, rosters
 from newsloom.db.members import Membership
-from newsloom.db.portable import batches, now, upsert
+from newsloom.db.portable import batches, lock_ids, now, upsert
 from newsloom.db.tables.jobs import JobRow, RequestRow
 from newsloom.domain import (
     MOST_ARTICLES_READ,
@@ -115,6 +115,7 @@ def add_groups(connection: Connection, stories: Sequence[Membership], order: Ord
 
     Their ids come from their articles' ids, which another day's file may use for other news.
     """
+    lock_ids(connection, (each.story for each in stories))
     held = members.holdings(connection, [each.story for each in stories])
     apart = [
         replace(each, story=story_id_for([each.story, each.fingerprint]))

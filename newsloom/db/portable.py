@@ -13,6 +13,7 @@ from sqlalchemy.dialects import sqlite
 from newsloom.domain import Item
 
 _CLOCK_CHECK_SECONDS = 30
+_ID_LOCKS = 8
 
 
 def now(connection: Connection) -> datetime:
@@ -40,6 +41,12 @@ def lock(connection: Connection, name: str) -> None:
     """Exclude other holders of `name` until the transaction ends. SQLite writers always do."""
     if connection.dialect.name != "sqlite":
         connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def lock_ids(connection: Connection, ids: Iterable[str]) -> None:
+    """Lock ids that may have no row yet. They share a few locks, which are taken in one order."""
+    for number in sorted({zlib.crc32(id.encode()) % _ID_LOCKS for id in ids}):
+        lock(connection, f"ids {number}")
 
 
 def batches(items: Iterable[Item], size: int = 1_000) -> Iterator[list[Item]]:

@@ -1,16 +1,19 @@
 """What a submission may do to the articles and stories that are stored under its ids."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from newsloom.db import arrivals, articles, members, takedowns
-from newsloom.db.database import Database
 from newsloom.db.intake import Aside
 from newsloom.db.members import Holding
+from newsloom.db.portable import lock_ids
 from newsloom.domain import Article, ReadyStory, story_id_for
 from newsloom.errors import ConflictError
 from newsloom.ingest.cleaning import quoted
-from newsloom.search.likeness import likeness, opening_terms
+from newsloom.search.likeness import has_grown, likeness, opening_terms
 
 # Of two articles drawn from one day's news, 1 pair in 100 reaches 0.2, and 1 in 1,000 reaches 0.35.
 # A teaser and its full text reach 0.4.
@@ -26,26 +29,36 @@ class Gathered(ReadyStory):
     """Loose articles taken as one story. Nobody chose its id, so it may get another."""
 
 
+class Sifted(NamedTuple):
+    admitted: list[Item]
+    refused: list[ConflictError]
+
+
 @dataclass(frozen=True)
 class Admission:
     """`live` and `listed` are the submission's. With `replace`, other news may take a used id."""
 
-    database: Database
     live: bool
     listed: bool
     replace: bool
 
-    def sift(self, items: Sequence[Item], refuse: Callable[[ConflictError], None]) -> list[Item]:
-        """The items that may be stored. `refuse` is told of each of the others."""
+    def reserve(self, connection: Connection, items: Sequence[Item]) -> Sifted:
+        """As `sift`, and no other submission can use the ids until this transaction ends."""
+        lock_ids(connection, (item.id for item in items))
+        return self.sift(connection, items)
+
+    def sift(self, connection: Connection, items: Sequence[Item]) -> Sifted:
+        """The items that may be stored, and why each of the others may not."""
         stories = [item.id for item in items if isinstance(item, ReadyStory)]
-        held = self.database.read(members.holdings, stories) if stories else {}
+        held = members.holdings(connection, stories)
         deleted: set[Article] = set()
         earlier: dict[str, Article] = {}
         if not self.replace:
-            deleted = self.database.read(takedowns.repeated, list(_documents(items)))
+            deleted = takedowns.repeated(connection, list(_documents(items)))
             loose = [item.id for item in items if isinstance(item, Article)]
-            earlier = self.database.read(arrivals.articles, loose) if self.live else {}
+            earlier = arrivals.articles(connection, loose) if self.live else {}
 
+        refused = []
         admitted: list[Item] = []
         given: dict[str, ReadyStory] = {}
         for item in items:
@@ -60,13 +73,20 @@ class Admission:
                     _check_correction(earlier.get(item.id), item)
                     admitted.append(item)
                 else:
-                    admitted.append(self._story(item, held.get(item.id), given.get(item.id)))
+                    before = held.get(item.id), given.get(item.id)
+                    admitted.append(self._story(connection, item, *before))
                     given[item.id] = item
             except ConflictError as error:
-                refuse(error)
-        return admitted
+                refused.append(error)
+        return Sifted(admitted, refused)
 
-    def _story(self, story: ReadyStory, held: Holding | None, given: ReadyStory | None) -> Item:
+    def _story(
+        self,
+        connection: Connection,
+        story: ReadyStory,
+        held: Holding | None,
+        given: ReadyStory | None,
+    ) -> Item:
         """`given` is an earlier story of this submission with the same id."""
         revisions = sorted(map(articles.revision_of, story.documents))
         gathered = isinstance(story, Gathered)
@@ -77,7 +97,7 @@ class Admission:
                 "is a live story, which only loose articles join; give the ready story another "
                 "id, or submit its articles without one"
             )
-        elif self.replace or self._continues(story, revisions, held, given):
+        elif self.replace or self._continues(connection, story, revisions, held, given):
             return story
         else:
             cause = f"already holds other news, which this would replace; {_REMEDY}"
@@ -89,6 +109,7 @@ class Admission:
 
     def _continues(
         self,
+        connection: Connection,
         story: ReadyStory,
         revisions: list[str],
         held: Holding | None,
@@ -99,31 +120,46 @@ class Admission:
         if given:
             before = given.documents
         elif held and held.revisions and set(held.revisions).isdisjoint(revisions):
-            before = self.database.read(articles.load, held.revisions[-_ARTICLES_COMPARED:])
+            before = articles.load(connection, held.revisions[-_ARTICLES_COMPARED:])
         else:
             return True
+        if len(before) == len(story.documents) == 1:
+            return is_same_news(before[0], story.documents[0])
         if {_words(each) for each in before} & {_words(each) for each in story.documents}:
             return True
-        old = [opening_terms(each) for each in before[-_ARTICLES_COMPARED:]]
-        least = _CORRECTION if len(before) == len(story.documents) == 1 else _SAME_EVENT
-        new = map(opening_terms, story.documents)
-        return any(likeness(one, other) >= least for one in new for other in old)
+        old = [(each, opening_terms(each)) for each in before[-_ARTICLES_COMPARED:]]
+        return any(
+            likeness(new_terms, old_terms) >= _SAME_EVENT and not _is_another_notice(other, one)
+            for one in story.documents
+            for new_terms in [opening_terms(one)]
+            for other, old_terms in old
+        )
 
 
 def is_same_news(earlier: Article, later: Article) -> bool:
     """Whether the later one is a correction or an update. At one address, it may differ more."""
+    if (earlier.title, earlier.text) == (later.title, later.text):
+        return True
     least = _SAME_EVENT if later.url and later.url == earlier.url else _CORRECTION
-    return (
+    is_alike = (
         _words(earlier) == _words(later)
         or likeness(opening_terms(earlier), opening_terms(later)) >= least
+        or has_grown(earlier, later)
     )
+    return is_alike and not _is_another_notice(earlier, later)
+
+
+def _is_another_notice(earlier: Article, later: Article) -> bool:
+    from newsloom.models.text.notices import is_another_notice  # Few submissions need it.
+
+    return is_another_notice(earlier, later)
 
 
 def _check_correction(earlier: Article | None, article: Article) -> None:
     if earlier and not is_same_news(earlier, article):
         raise ConflictError(
-            f"article {quoted(article.id)} is other news than the one stored under that id "
-            f"({quoted(earlier.title or earlier.text)}); {_REMEDY}"
+            f"article {quoted(article.id)} reads as other news than the one stored under that id; "
+            + _REMEDY
         )
 
 

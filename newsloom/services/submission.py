@@ -1,12 +1,12 @@
 """Commit, then publish."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from newsloom.db import articles, intake, jobs
+from newsloom.db import arrivals, articles, intake, jobs
 from newsloom.db.intake import Order
 from newsloom.domain import (
     MAX_ID_CHARS,
@@ -29,6 +29,14 @@ _BATCH_CHARS = 5_000_000
 _LIVE_BATCH = 2_000
 # More than a person waits for. It would only become a second backlog.
 _MOST_INTERACTIVE = 20
+
+
+class _Stored(NamedTuple):
+    """What one transaction did. `loose` are the revisions that still have no job."""
+
+    accepted: list[intake.Accepted]
+    loose: list[str]
+    refused: list[ConflictError]
 
 
 def submit(
@@ -62,62 +70,66 @@ def submit(
     database.read(jobs.check_room, limit)
 
     live = live and listed
-    admission = Admission(database, live, listed, replace)
+    admission = Admission(live, listed, replace)
     given = _as_stories(items, grouping, live)
-    rest: Iterator[Item]
     if refuse is None:
-        whole = admission.sift(list(given), _raise)
+        whole = list(given)
+        if refused := database.read(admission.sift, whole).refused:
+            raise refused[0]
         database.read(jobs.check_room, limit, len(whole))
-        rest = iter(whole)
-    else:
-        rest = chain.from_iterable(admission.sift(batch, refuse) for batch in _batches(given))
+        given = iter(whole)
     if key is not None and (earlier := database.write(intake.open_request, key, fingerprint)):
         return earlier
 
-    first = list(islice(rest, _MOST_INTERACTIVE + 1))
+    first = list(islice(given, _MOST_INTERACTIVE + 1))
     interactive = interactive and len(first) <= _MOST_INTERACTIVE
     order = Order.of(settings, options, interactive=interactive, listed=listed)
     ids: list[str] = []
     loose: list[str] = []
 
-    def queue(add: Callable[..., intake.Accepted], work: list[Any], **choices: Any) -> None:
-        def add_if_room(connection: Connection) -> intake.Accepted:
-            # A loose article counts as a job, since it may become a story of its own.
-            jobs.check_room(connection, limit, len(work))
-            return add(connection, work, order, **choices)
-
-        try:
-            accepted = database.write(add_if_room)
-        except BacklogFullError as error:
-            kept = (
-                f". The first {len(ids):,} jobs were accepted, and are not repeated if sent again"
-            )
-            raise BacklogFullError(f"{error}{kept if ids else ''}") from None
-        ids.extend(accepted.jobs)
-        backend.dispatcher.publish(accepted.tickets)
-
-    for batch in _batches(chain(first, rest), min(_BATCH_ITEMS, limit)):
-        if stories := [item for item in batch if isinstance(item, ReadyStory)]:
-            queue(intake.add_stories, stories)
-        if unplaced := [item for item in batch if isinstance(item, Article)]:
-            loose += database.write(articles.store, unplaced)
-        if live and loose and len(loose) >= min(_LIVE_BATCH, limit - _BATCH_ITEMS):
-            queue(intake.add_grouping, loose, live=True)
-            loose = []
-        if len(loose) > MAX_LOOSE_ARTICLES:
+    def store(connection: Connection, batch: list[Item], is_last: bool) -> _Stored:
+        """An id is checked and taken in one transaction, or two producers could both take it."""
+        admitted, refused = admission.reserve(connection, batch)
+        if refused and refuse is None:
+            raise refused[0]
+        accepted = []
+        if stories := [item for item in admitted if isinstance(item, ReadyStory)]:
+            jobs.check_room(connection, limit, len(stories))
+            accepted.append(intake.add_stories(connection, stories, order))
+        new = articles.store(connection, [item for item in admitted if isinstance(item, Article)])
+        if len(waiting := loose + new) > MAX_LOOSE_ARTICLES:
             raise TooLargeError(
                 f"over {MAX_LOOSE_ARTICLES:,} loose articles cannot be grouped at once; "
                 "use `newsloom submit`, or --each"
             )
-    if loose:
-        queue(intake.add_grouping, loose, live=live)
+        is_full = live and len(waiting) >= min(_LIVE_BATCH, limit - _BATCH_ITEMS)
+        if waiting and (is_last or is_full):
+            # A loose article counts as a job, since it may become a story of its own.
+            jobs.check_room(connection, limit, len(waiting))
+            accepted.append(intake.add_grouping(connection, waiting, order, live=live))
+            waiting = []
+        elif live:
+            arrivals.announce(connection, new)
+        return _Stored(accepted, waiting, refused)
+
+    batches = _batches(chain(first, given), min(_BATCH_ITEMS, limit))
+    for batch, following in pairwise(chain(batches, [list[Item]()])):
+        try:
+            accepted, loose, refused = database.write(store, batch, not following)
+        except (BacklogFullError, ConflictError) as error:
+            kept = (
+                f". The first {len(ids):,} jobs were accepted, and are not repeated if sent again"
+            )
+            raise type(error)(f"{error}{kept if ids else ''}") from None
+        for each in accepted:
+            ids.extend(each.jobs)
+            backend.dispatcher.publish(each.tickets)
+        if refuse:
+            for conflict in refused:
+                refuse(conflict)
     if key is not None:
         database.write(intake.close_request, key, ids)
     return ids
-
-
-def _raise(error: ConflictError) -> None:
-    raise error
 
 
 def _as_stories(items: Iterable[Item], grouping: Grouping, live: bool) -> Iterator[Item]:

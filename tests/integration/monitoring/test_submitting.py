@@ -1,5 +1,9 @@
 """One caller's submission must not change or lose what others read."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Barrier, BrokenBarrierError
+
 import pytest
 
 from harness.live_grouping import Desk
@@ -8,6 +12,8 @@ from newsloom.domain import Article, Options
 from newsloom.errors import ConflictError, WaitTimeoutError
 from newsloom.producers.cli.output import every
 from newsloom.producers.digest import Selection, collect
+from newsloom.services import submission
+from newsloom.services.admission import Admission
 from tests.integration.monitoring.news import FACTORY, FERRY, FERRY_AGAIN, article, ids, ready
 
 
@@ -194,3 +200,53 @@ def test_a_storys_articles_and_a_versions_sources_come_a_page_at_a_time(newsroom
         )
         assert list(paged) == stories.sources(number)
     assert len(stories.page_sources(number, limit=2).items) == 2
+
+
+@pytest.mark.parametrize("grouping", ["auto", "each"])
+def test_the_next_notice_from_a_template_does_not_replace_the_last(newsroom, client, grouping):
+    notice = "Police have closed {} until {} after a water main burst.".format
+    newsroom.summarize(article("1", notice("Elm Street", "Monday")), grouping=grouping)
+
+    with pytest.raises(ConflictError, match="other news"):
+        client.submit(article("1", notice("Quay Road", "Friday")), grouping=grouping)
+
+
+@pytest.mark.parametrize("grouping", ["auto", "each"])
+def test_of_two_first_submissions_under_one_id_the_later_is_refused(
+    newsroom, client, grouping, monkeypatch
+):
+    together, sift = Barrier(2), Admission.sift
+
+    def sift_and_wait(*arguments):
+        """Each goes on when the other has checked too, unless that one is kept waiting."""
+        sifted = sift(*arguments)
+        with suppress(BrokenBarrierError):
+            together.wait(timeout=1)
+        return sifted
+
+    monkeypatch.setattr(Admission, "sift", sift_and_wait)
+    with ThreadPoolExecutor(2) as pool:
+        sent = {
+            text: pool.submit(client.submit, article("1", text), grouping=grouping)
+            for text in (FERRY, FACTORY)
+        }
+    newsroom.work()
+
+    (accepted,) = [text for text, answer in sent.items() if not answer.exception()]
+    assert texts(client) == [accepted]
+    assert any(isinstance(answer.exception(), ConflictError) for answer in sent.values())
+
+
+def test_a_long_submission_holds_its_ids_before_their_job_is_made(newsroom, client, monkeypatch):
+    monkeypatch.setattr(submission, "_BATCH_ITEMS", 1)
+    monkeypatch.setattr(submission, "_MOST_INTERACTIVE", 0)
+
+    def slow_file():
+        yield from (Article("1", FERRY), Article("2", FERRY_AGAIN))
+        with pytest.raises(ConflictError):
+            client.submit(article("1", FACTORY))
+
+    client.submit_stream(slow_file(), Options(), pytest.fail)
+    newsroom.work()
+
+    assert texts(client) == [FERRY, FERRY_AGAIN]

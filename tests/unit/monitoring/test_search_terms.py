@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from newsloom.domain import Article
 from newsloom.search.query import first_match, parse
 from newsloom.search.terms import term_list, terms_of
-from newsloom.services.admission import is_same_news
 
 
 @pytest.mark.parametrize(
@@ -50,25 +49,3 @@ def test_a_headline_is_shown_when_only_it_matches():
     match = first_match(parse("pelosi"), Article("a", "The Speaker left.", "Pelosi leaves"))
 
     assert (match.field, match.marks) == ("title", ((0, 6),))
-
-
-@pytest.mark.parametrize(
-    ("earlier", "later", "same"),
-    [
-        (
-            "Ten people died in a fire at a Marlow hotel.",
-            "Twelve died in the Marlow hotel fire.",
-            True,
-        ),
-        (
-            "The council said on Monday that taxes rise.",
-            "Police said on Monday that two fled.",
-            False,
-        ),
-        ("云南发生5.2级地震，造成3人受伤。", "雲南發生5.4級地震，造成12人受傷，房屋倒塌。", True),
-        ("云南发生5.2级地震，造成3人受伤。", "台北发生火灾，消防员已到场。", False),
-        ("!!!", "!!!", True),
-    ],
-)
-def test_a_correction_is_told_from_other_news(earlier, later, same):
-    assert is_same_news(Article("1", earlier), Article("1", later)) == same
