@@ -16,7 +16,7 @@ from newsloom.db.tables.jobs import JobRow
 from newsloom.db.tables.stories import ArticleRow, StoryRow
 
 _PARTS = {
-    "articles": ("articles", "members", "rosters"),
+    "articles": ("articles", "analyses", "members", "rosters"),
     "grouping": ("arrivals", "placements", "story_keys", "story_profiles", "stories"),
     "jobs and summaries": ("jobs", "summaries"),
     "drafts": ("drafts",),

@@ -19,9 +19,11 @@ from newsloom.models.grouping.archive import group_profiles
 from newsloom.models.grouping.judge import EventJudges
 from newsloom.models.grouping.placing import POSTINGS, Group, Sample
 from newsloom.models.grouping.profile import SECONDS_A_DAY, Profile, pack, unpack
+from newsloom.models.text.analysis import analyse
 from newsloom.models.text.copies import sketch
 from newsloom.models.text.draft import in_reading_order
 from newsloom.models.text.language import article_language
+from newsloom.models.text.stored_analysis import pack_analysis
 from newsloom.services import archive
 from newsloom.services.archive import Byline, Outline
 
@@ -35,6 +37,8 @@ class Arrival:
 
     byline: Byline
     profile: Profile
+    # Packed, for the stages. Without one, they read the article themselves.
+    analysis: bytes | None = None
 
     def placed_in(self, story: str) -> Placement:
         byline = self.byline
@@ -73,7 +77,9 @@ def read_arrivals(
                 attempt([article], language)
             return
         for article, profile in zip(batch, profiles, strict=True):
-            read[revision_of[id(article)]] = _arrival(article, revision_of[id(article)], profile)
+            revision = revision_of[id(article)]
+            analysis = pack_analysis(analyse(article, judges(language).junk))
+            read[revision] = _arrival(article, revision, profile, analysis)
 
     for language, ours in by_language.items():
         for number, part in enumerate(batches(ours, _READ_AT_ONCE)):
@@ -182,7 +188,9 @@ class SqlArchive:
         return profiles
 
 
-def _arrival(article: Article, revision: str, profile: Profile) -> Arrival:
+def _arrival(
+    article: Article, revision: str, profile: Profile, analysis: bytes | None = None
+) -> Arrival:
     byline = Byline(
         story="",
         id=article.id,
@@ -197,4 +205,4 @@ def _arrival(article: Article, revision: str, profile: Profile) -> Arrival:
         source=article.source,
         is_new=True,
     )
-    return Arrival(byline, profile)
+    return Arrival(byline, profile, analysis)

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from sqlalchemy import Connection
 
-from newsloom.db import arrivals, grouping, grouping_turn, intake, jobs, leases, members
+from newsloom.db import analyses, arrivals, grouping, grouping_turn, intake, jobs, leases, members
 from newsloom.db.leases import Claim
 from newsloom.domain import Ticket
 from newsloom.models.grouping.placing import place
@@ -58,6 +58,7 @@ def _group_alone(
     stories = group_alone(read.values(), context.pipeline.event_judges())
 
     def store(connection: Connection) -> list[Ticket]:
+        _store_analyses(connection, read.values())
         accepted = intake.add_groups(connection, stories, intake.Order.from_payload(claim.payload))
         accepted = _with_job_for(connection, claim, faults, accepted)
         jobs.set_result(connection, claim.job, {"jobs": accepted.jobs})
@@ -86,6 +87,7 @@ def _join_archive(
     def store(connection: Connection) -> list[Ticket] | None:
         if not grouping_turn.end(connection, claim):
             return None
+        _store_analyses(connection, arrived.values())
         stories = archive.store(connection, groups, arrived)
         # Other stories may have healed on the way, but the producer did not ask for those.
         ours = {story for story, _ in grouping.whereabouts(connection, [*arrived, *kept]).values()}
@@ -116,6 +118,11 @@ def _join_archive(
             groups = place([each.profile for each in arrived.values()], archive, judges)
         if (tickets := database.write(store)) is not None:
             return lambda _: tickets
+
+
+def _store_analyses(connection: Connection, read: Collection[Arrival]) -> None:
+    packed = {each.byline.revision: each.analysis for each in read if each.analysis}
+    analyses.store(connection, packed)
 
 
 def _fail_if_all(faults: Mapping[str, Exception], claim: Claim) -> None:

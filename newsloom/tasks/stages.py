@@ -1,6 +1,7 @@
 """The links of a summary's chain."""
 
 import time
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +10,7 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
-from newsloom.db import articles, drafts, rosters, summaries
+from newsloom.db import analyses, articles, drafts, rosters, summaries
 from newsloom.db.drafts import StageResult
 from newsloom.db.intake import Order
 from newsloom.db.leases import Claim
@@ -17,7 +18,9 @@ from newsloom.db.summaries import NewSummary
 from newsloom.domain import Article, Draft, Options, Stage, Step, Summary, Ticket
 from newsloom.models.pipeline import Pins, to_summary
 from newsloom.models.sampling import Entry, choose
+from newsloom.models.text.analysis import analyse
 from newsloom.models.text.draft import first_draft, story_language
+from newsloom.models.text.stored_analysis import pack_analysis, restore_analysis
 from newsloom.tasks.context import WorkerContext
 from newsloom.tasks.leased import Batch
 from newsloom.watchdog import time_limit
@@ -31,6 +34,8 @@ class Stages(Batch):
         self._database = context.backend.database
         self._results: dict[str, list[StageResult]] = {}
         self._summaries: dict[str, NewSummary] = {}
+        # By job and revision, those that hold more than is stored.
+        self._analyses: dict[str, dict[str, bytes]] = {}
 
     def run(self, claim: Claim) -> Claim:
         if claim is self.claims[0] and self.claims[1:] and claim.step is Step.EXTRACT:
@@ -45,6 +50,8 @@ class Stages(Batch):
         return self._run(claim, [claim.step])
 
     def store(self, connection: Connection, claims: Sequence[Claim]) -> Sequence[Ticket]:
+        read = (self._analyses.get(each.job, {}) for each in claims)
+        analyses.store(connection, dict(ChainMap(*read)))
         results = {each.job: self._results[each.job] for each in claims}
         drafts.store(connection, results, {each.job for each in claims if each.later})
         summaries.store(connection, [self._summaries[c.job] for c in claims if not c.later])
@@ -89,12 +96,21 @@ class Stages(Batch):
         results = []
         with time_limit(self.context.settings.stage_seconds):
             started = time.perf_counter()
-            draft = draft or first_draft(reports, pipeline.judges(pins))
+            judges, stored = pipeline.judges(pins), self._loaded[1]
+            read = {revision: analyse(self._articles[revision], judges) for revision in revisions}
+            for revision, analysis in read.items():
+                restore_analysis(analysis, stored.get(revision, b""))
+            draft = draft or first_draft(reports, judges)
             for stage in stages:
                 draft = pipeline.run(stage, draft, reports, options, pins, earlier)
                 seconds, started = time.perf_counter() - started, time.perf_counter()
                 results.append(StageResult(stage, seconds, pins, draft))
         self._results[claim.job] = results
+        self._analyses[claim.job] = {
+            revision: content
+            for revision, analysis in read.items()
+            if (content := pack_analysis(analysis, stored.get(revision, b"")))
+        }
         if not done.later:
             self._keep(claim, to_summary(claim.story or "", draft, reports, pins))
         return done
@@ -147,9 +163,13 @@ class Stages(Batch):
         return {claim.job: self._choose(claim) for claim in self.claims}
 
     @cached_property
-    def _articles(self) -> dict[str, Article]:
+    def _loaded(self) -> tuple[dict[str, Article], dict[str, bytes]]:
         named = {revision for each in self._revisions.values() for revision in each}
-        return self._database.read(articles.by_revision, named)
+        return self._database.read(analyses.with_articles, named)
+
+    @property
+    def _articles(self) -> dict[str, Article]:
+        return self._loaded[0]
 
     @cached_property
     def _handovers(self) -> dict[str, tuple[Draft, Pins]]:

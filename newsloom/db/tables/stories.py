@@ -28,6 +28,17 @@ class ArticleRow(Base):
     fields: Mapped[dict[str, Any]] = mapped_column("metadata", server_default="{}")
 
 
+class AnalysisRow(Base):
+    """What a worker has read in a revision. `models.text.stored_analysis` knows the bytes."""
+
+    __tablename__ = "analyses"
+
+    revision: Mapped[str] = mapped_column(
+        ForeignKey(ArticleRow.revision, ondelete="CASCADE"), primary_key=True
+    )
+    content: Mapped[bytes]
+
+
 class StoryRow(Base):
     __tablename__ = "stories"
     __table_args__ = (Index(None, "updated", "id"), Index(None, "rank", "id"))

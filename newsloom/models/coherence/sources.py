@@ -69,8 +69,10 @@ class Sources:
 
 def _in_article(sentence: Sentence, analysis: Analysis) -> tuple[int, dict[str, float]]:
     """Its source's number in the article, which is -1 for a headline, and its features."""
-    span, number, original = sentence.sources[0], -1, analysis.headline
-    if span.field == "text":
+    span = sentence.sources[0]
+    if span.field == "title":
+        number, original = -1, analysis.headline
+    else:
         middle = (span.start + span.end) / 2
         number = bisect_left(analysis.sentences, middle, key=lambda each: each.span.end)
         original = next(iter(analysis.sentences[number:]), None)

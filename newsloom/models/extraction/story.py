@@ -20,7 +20,7 @@ from newsloom.lexical.words import (
     tokens_of,
 )
 from newsloom.models.text.analysis import AnalysedSentence, Analysis, analyse
-from newsloom.models.text.copies import find_originals, sketch
+from newsloom.models.text.copies import find_originals
 from newsloom.models.text.draft import in_reading_order
 from newsloom.models.text.judge import Judges, shipped_judge
 from newsloom.models.text.language import UNKNOWN
@@ -133,8 +133,8 @@ class Story:
         self.pairs = Terms(hashes, pair_ids, at)
 
     def _find_reprints(self) -> None:
-        texts = [each.text or each.title for each in self.articles]
-        originals = find_originals([sketch(text) for text in texts]) if texts[1:] else [None]
+        analyses = self.analyses
+        originals = find_originals([each.sketch for each in analyses]) if analyses[1:] else [None]
         first = [own if original is None else original for own, original in enumerate(originals)]
         self.source = np.unique(first, return_inverse=True)[1][self.article]
         self.sources = int(self.source.max()) + 1

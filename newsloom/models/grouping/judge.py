@@ -31,14 +31,14 @@ class EventJudge:
         self, artifact: Artifact, language: str, runtime: Runtime, junk: Judges = shipped_judge
     ) -> None:
         self._arrays, self._language = artifact.arrays, language
-        self._runtime, self._junk = runtime, junk
+        self._runtime, self.junk = runtime, junk
         own = artifact.card.language == language
         self._lexicon = Lexicon(artifact.arrays) if own else None
         self._encoder = (own and artifact.card.encoder) or runtime.encoder_name(language)
 
     def read(self, articles: Sequence[Article]) -> list[Profile]:
         encoder = self._runtime.encoder(self._encoder)
-        return read_profiles(articles, self._language, encoder, self._lexicon, self._junk)
+        return read_profiles(articles, self._language, encoder, self._lexicon, self.junk)
 
     def is_current(self, profile: Profile) -> bool:
         """Whether the profile can be compared with those that `read` gives."""

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -42,8 +41,7 @@ def read_profiles(
     density = 3 if language in UNSPACED_LANGUAGES else 1
     titles = [fold(tidy_space(each.title[:_TITLE_CHARS])) for each in articles]
     chars = _READ_CHARS // density
-    cut = [replace(each, text=each.text.strip()[:chars]) for each in articles]
-    bodies = [fold(opening(each, chars, junk)) for each in cut]
+    bodies = [fold(opening(each, chars, junk)) for each in articles]
     texts = [f"{title} {body}".strip() for title, body in zip(titles, bodies, strict=True)]
     meanings = encoder.encode([text[: _ENCODED_CHARS // density] for text in texts])
     profiles = []

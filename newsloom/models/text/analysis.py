@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
 from typing import Literal
@@ -13,6 +13,7 @@ from cachetools import LRUCache, cached
 from newsloom.domain import Article, Span
 from newsloom.lexical.scripts import HAN, Script, count_han, fold, script_of
 from newsloom.lexical.words import Word, tidy_space, token_stem, tokens_of
+from newsloom.models.text.copies import sketch
 from newsloom.models.text.datelines import true_starts
 from newsloom.models.text.features import read_features
 from newsloom.models.text.judge import KINDS, NEEDS, WORTHS, Judges, SentenceJudge, shipped_judge
@@ -28,6 +29,7 @@ from newsloom.models.text.sentences import (
 )
 
 _CACHED_CHARS = 2_000_000
+_READ_AHEAD = 10_000
 # A very long article is judged in parts, which bounds the memory that it takes.
 SENTENCES_AT_ONCE = 300
 _REPORT, _BROKEN, _HEADING, _CREDIT = np.eye(len(KINDS), dtype=np.float32)[
@@ -104,6 +106,10 @@ class Analysis:
         return script_of(text) if self.language == "zh" else None
 
     @cached_property
+    def sketch(self) -> list[int]:
+        return sketch(self.article.text or self.article.title)
+
+    @cached_property
     def sentences(self) -> tuple[AnalysedSentence, ...]:
         """Every sentence of the text, of whatever kind."""
         return tuple(self._read("text", split_sentences(self.article.text, self.language)))
@@ -118,6 +124,13 @@ class Analysis:
         title = self.article.title
         bounds = len(title) - len(title.lstrip()), len(title.rstrip())
         return next(self._read("title", [bounds])) if title.strip() else None
+
+    @cached_property
+    def title(self) -> str:
+        """The text of `headline`, for which the judge is needed only if there may be a label."""
+        title = self.article.title.strip()
+        labelled = _HEADLINE_LABEL.match(title) and self.headline
+        return labelled.text if labelled else tidy_space(title)
 
     def _read(
         self, field: Literal["text", "title"], bounds: Sequence[Bounds]
@@ -212,9 +225,13 @@ def _analysis(article: Article, language: str, judge: SentenceJudge | None) -> A
 
 
 def opening(article: Article, chars: int, judges: Judges = shipped_judge) -> str:
-    """The first characters of what the article reports, without junk or a repeated headline."""
-    # The rest of a very long article is not worth analysing for its opening.
-    analysis = analyse(Article(article.id, article.text[: 8 * chars], article.title), judges)
-    told = (each.text for each in analysis.sentences if each.kind in ("report", "broken"))
-    title = tidy_space(article.title)
-    return " ".join(text for text in told if text != title)[:chars]
+    """What the article's first characters report, without junk or a repeated headline."""
+    text, title = article.text, tidy_space(article.title)
+    end = len(text) - len(text.lstrip()) + chars
+    # The stages need the whole analysis anyway, but a very long article would hold up grouping.
+    read = article if len(text) <= end + _READ_AHEAD else replace(article, text=text[:end])
+    return " ".join(
+        each.text if each.span.end <= end else tidy_space(text[each.span.start : end])
+        for each in analyse(read, judges).sentences
+        if each.span.start < end and each.kind in ("report", "broken") and each.text != title
+    )

@@ -76,7 +76,24 @@ def test_an_article_is_analysed_once_for_each_text():
 
 def test_the_opening_leaves_out_what_is_not_news():
     article = Article("a", f"Strike ends\nBy Ann Lee\nHALDEN (AP) — {LEAD}", "Strike ends")
-    assert opening(article, 40) == LEAD[:40]
+    assert opening(article, 500) == LEAD
+    assert opening(article, article.text.index(LEAD) + 9) == LEAD[:9].strip()
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "",
+        " Strike  ends\n",
+        "Port shuts - The Courier",
+        "快訊／青灣港因風暴關閉",
+        "青湾港｜关闭三天",
+    ],
+)
+def test_the_title_is_the_text_of_the_judged_headline(title):
+    text = LEAD if title.isascii() else "青湾港周一因风暴关闭，三名船员失踪。"
+    analysis = analyse(Article("a", text, title, source="The Courier"))
+    assert analysis.title == (analysis.headline.text if title else "")
 
 
 def test_a_very_long_article_is_judged_to_its_end():
