@@ -6,19 +6,24 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
+    JSON,
+    BigInteger,
     Connection,
     Row,
+    Text,
     bindparam,
+    cast,
     delete,
+    func,
     insert,
-    literal_column,
     select,
-    union_all,
+    true,
+    type_coerce,
     update,
 )
 
 from newsloom.db import grouping_turn
-from newsloom.db.portable import batches, upsert
+from newsloom.db.portable import batches, json_elements, upsert
 from newsloom.db.tables.grouping import ArrivalRow, PlacementRow, StoryKeyRow, StoryProfileRow
 from newsloom.db.tables.stories import ArticleRow, MemberRow, StoryRow
 
@@ -86,15 +91,19 @@ def profiles(connection: Connection, article_ids: Iterable[str]) -> dict[str, by
 
 
 def postings(
-    connection: Connection, keys: Sequence[int], moment: int, most: int
-) -> list[list[str]]:
-    """For each key, the stories that have it: the `most` nearest on either side of `moment`."""
-    values = {f"key{place}": key for place, key in enumerate(keys)}
-    found = defaultdict(list)
-    rows = connection.execute(_lookup(len(keys), most), values | {"moment": moment})
-    for key, story in rows.all():
-        found[key].append(story)
-    return [sorted(found[key]) for key in keys]
+    connection: Connection, wanted: Sequence[tuple[Sequence[int], int]], most: int
+) -> list[list[list[str]]]:
+    """For each key of each (keys, moment), its stories: the `most` nearest on either side."""
+    found: list[list[list[str]]] = [[[] for _ in keys] for keys, _ in wanted]
+    asked = [
+        (number, place, key, moment)
+        for number, (keys, moment) in enumerate(wanted)
+        for place, key in enumerate(keys)
+    ]
+    lookup = _lookup(connection.dialect.name, most)
+    for number, place, before, after in connection.execute(lookup, {"asked": asked}):
+        found[number][place] = sorted([*(before or ()), *(after or ())])
+    return found
 
 
 def entries(connection: Connection, stories: Iterable[str]) -> dict[str, tuple[bytes, bool]]:
@@ -166,7 +175,13 @@ def index(connection: Connection, entries: Sequence[IndexEntry]) -> None:
         return
     unindex(connection, [entry.story_id for entry in entries])
     connection.execute(insert(StoryProfileRow), [each._asdict() for each in entries])
-    connection.execute(insert(StoryKeyRow), _key_rows(entries))
+    keys = json_elements(connection.dialect.name, StoryProfileRow.keys)
+    key = cast(cast(keys.c.value, Text), BigInteger)
+    rows = select(key, StoryProfileRow.moment, StoryProfileRow.story_id)
+    rows = rows.join_from(StoryProfileRow, keys, true())
+    for batch in batches(entry.story_id for entry in entries):
+        theirs = rows.where(StoryProfileRow.story_id.in_(batch))
+        connection.execute(insert(StoryKeyRow).from_select(["key", "moment", "story_id"], theirs))
 
 
 def forget_stories(connection: Connection, stories: Collection[str]) -> None:
@@ -206,20 +221,17 @@ def _key_rows(entries: Iterable[Any]) -> list[dict[str, Any]]:
 
 
 @cache
-def _lookup(keys: int, most: int) -> Any:
-    """Two short walks along the primary key for each key, in one round trip."""
+def _lookup(dialect: str, most: int) -> Any:
+    """Two short walks along the primary key for each key, all in one round trip."""
+    asked = json_elements(dialect, bindparam("asked", type_=JSON))
+    fields = (cast(type_coerce(asked.c.value, JSON)[n].as_string(), BigInteger) for n in range(4))
+    number, place, key, at = fields
     moment, story = StoryKeyRow.moment, StoryKeyRow.story_id
-    sides = (
-        (moment <= bindparam("moment"), (moment.desc(), story.desc())),
-        (moment > bindparam("moment"), (moment, story)),
-    )
+    holders = select(story).where(StoryKeyRow.key == key).correlate(asked)
     walks = (
-        select(StoryKeyRow.key, story)
-        .where(StoryKeyRow.key == bindparam(f"key{place}"), side)
-        .order_by(*order)
-        .limit(literal_column(str(most)))
-        .subquery()
-        for place in range(keys)
-        for side, order in sides
+        holders.where(moment <= at).order_by(moment.desc(), story.desc()).limit(most).subquery(),
+        holders.where(moment > at).order_by(moment, story).limit(most).subquery(),
     )
-    return union_all(*map(select, walks))
+    gather = func.json_group_array if dialect == "sqlite" else func.json_agg
+    sides = (select(gather(walk.c.story_id, type_=JSON)).scalar_subquery() for walk in walks)
+    return select(number, place, *sides).select_from(asked).where(holders.exists())

@@ -7,7 +7,19 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, delete, func, insert, select, tuple_, update
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    case,
+    delete,
+    func,
+    insert,
+    literal_column,
+    null,
+    select,
+    tuple_,
+    update,
+)
 
 from newsloom.db.portable import batches, now, upsert
 from newsloom.db.tables.stories import ArticleRow, MemberRow, StoryRow, SummaryRow
@@ -69,7 +81,8 @@ def save(
     statement = statement.on_conflict_do_update(
         index_elements=[StoryRow.id],
         set_={name: new[name] for name in (*_FOLLOW_MEMBERS, "rank")}
-        | {"version": StoryRow.version + 1, "merged_into": None}
+        # Without parameters of its own, SQLAlchemy sends all the rows in one statement.
+        | {"version": StoryRow.version + literal_column("1"), "merged_into": null()}
         | {"listed": case((StoryRow.private, new.listed), else_=StoryRow.listed)}
         | {"title": case((StoryRow.summary_number.is_(None), new.title), else_=StoryRow.title)},
         where=changes,

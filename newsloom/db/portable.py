@@ -37,6 +37,12 @@ def upsert(connection: Connection, table: Any) -> Any:
     return postgresql.insert(table)
 
 
+def json_elements(dialect: str, array: Any) -> Any:
+    """A table with a row for each `value` in a JSON array."""
+    each = func.json_each if dialect == "sqlite" else func.json_array_elements
+    return each(array).table_valued("value")
+
+
 def lock(connection: Connection, name: str) -> None:
     """Exclude other holders of `name` until the transaction ends. SQLite writers always do."""
     if connection.dialect.name != "sqlite":

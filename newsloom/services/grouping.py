@@ -116,13 +116,12 @@ class SqlArchive:
         return {article: story for article, (story, _) in found.items()}
 
     def postings(self, profiles: Sequence[Profile]) -> Iterator[list[list[str]]]:
-        def look_up(connection: Connection, profile: Profile) -> list[list[str]]:
-            keys = archive.index_keys(profile.keys, profile.language)
+        def wanted(profile: Profile) -> tuple[list[int], int]:
             moment = self._now if profile.day is None else profile.day * SECONDS_A_DAY
-            return grouping.postings(connection, keys, round(moment), POSTINGS)
+            return archive.index_keys(profile.keys, profile.language), round(moment)
 
         for batch in batches(profiles, _LOOKUPS_AT_ONCE):
-            yield from self._database.read(lambda c, some: [look_up(c, p) for p in some], batch)
+            yield from self._database.read(grouping.postings, list(map(wanted, batch)), POSTINGS)
 
     def samples(self, stories: Collection[str]) -> dict[str, Sample]:
         entries = self._database.read(grouping.entries, stories)
