@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from zlib import crc32
 
+import numpy as np
+
 from newsloom.lexical.scripts import fold
 from newsloom.lexical.words import lower_words
 
@@ -19,10 +21,11 @@ def sketch(text: str) -> list[int]:
     opening = fold(text.strip()[:_READ_CHARS])
     # Chinese is read by characters here, which needs no dictionary.
     words = lower_words(opening, "und") or [opening]
-    starts = range(max(len(words) - _PHRASE_WORDS, 0) + 1)
-    phrases = (" ".join(words[i : i + _PHRASE_WORDS]).encode(errors="replace") for i in starts)
+    encoded = [word.encode(errors="replace") for word in words]
+    shifted = (encoded[start:] for start in range(min(_PHRASE_WORDS, len(words))))
+    hashes = np.fromiter(map(crc32, map(b" ".join, zip(*shifted, strict=False))), np.uint32)
     # 31 bits fit an integer column on every database.
-    return sorted({crc32(phrase) >> 1 for phrase in phrases})[:_SKETCH_SIZE]
+    return list(dict.fromkeys(np.sort(hashes >> 1).tolist()))[:_SKETCH_SIZE]
 
 
 def find_originals(sketches: Sequence[Sequence[int]]) -> list[int | None]:

@@ -32,10 +32,12 @@ _SPELLED = (
     "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
     "|hundred|thousand|million|billion"
 )
+# The lookahead changes no match. It only passes over most of the text sooner.
 _ENGLISH = re.compile(
+    r"(?=\d|\b(?:h[au]|an? [dt]|ze|on|t[we]|th[rio]|f[oi]|s[ie]|e[il]|ni|[mb]il))(?:"
     rf"(?P<digits>{_DIGITS})(?:[ -]?(?P<scale>{_SCALE}|bn|mn|tn)\b|(?P<letter>[kmb])\b)?"
     rf"|\b(?P<some>half a|an?|two|three) (?P<round>dozen|trillion|(?<=half a )(?:{_SCALE}))\b"
-    rf"|\b(?<!no )(?<!no-)(?:{_SPELLED})(?:(?:[ -]| and )(?:{_SPELLED})\b){{0,12}}\b"
+    rf"|\b(?<!no )(?<!no-)(?:{_SPELLED})(?:(?:[ -]| and )(?:{_SPELLED})\b){{0,12}}\b)"
 )
 _NUMERALS = "零〇一二两三四五六七八九十百千万亿"
 _CHINESE = (
@@ -97,9 +99,9 @@ def read_numbers(text: str, language: str) -> list[Number]:
         found, toll_of = _chinese_numbers(plain), _chinese_toll
     else:
         found, toll_of = _english_numbers(plain), _english_toll
-    has_toll = _TOLL_SIGN.search(plain) is not None
-    numbers = []
-    for start, end, value, unit in found:
+    figures, numbers = list(found), []
+    has_toll = figures and _TOLL_SIGN.search(plain)
+    for start, end, value, unit in figures:
         if language not in FUNCTION_WORDS and not text[start].isdigit():
             continue
         before, after = plain[max(0, start - _CONTEXT_CHARS) : start], plain[end : end + 60]
