@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
-from newsloom.db import codec
+from newsloom.db import codec, visibility
 from newsloom.db.paging import number_in, page_of
 from newsloom.db.portable import batches, lock, now, upsert
 from newsloom.db.tables.stories import ArticleRow, StoryRow
@@ -67,14 +67,16 @@ def reported(connection: Connection, watch: str, stories: Sequence[str]) -> set[
 
 
 def page(connection: Connection, watch: str, cursor: str | None, limit: int) -> Page[Alert]:
-    """Newest first."""
+    """Newest first, without those of stories that have been hidden since."""
     query = select(AlertRow.number, AlertRow.content).where(AlertRow.watch_id == watch)
     if cursor:
         query = query.where(AlertRow.number < number_in(cursor))
     rows = connection.execute(query.order_by(AlertRow.number.desc()).limit(limit + 1)).all()
-    return page_of(
+    found = page_of(
         rows, limit, lambda row: codec.decode(Alert, row.content), lambda row: str(row.number)
     )
+    hidden = visibility.unlisted(connection, {each.story for each in found.items})
+    return Page(tuple(each for each in found.items if each.story not in hidden), found.next)
 
 
 def forget(connection: Connection, gone: Mapping[str, Article]) -> None:

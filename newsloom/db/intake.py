@@ -114,12 +114,14 @@ def add_groups(connection: Connection, stories: Sequence[Membership], order: Ord
     """Save stories that were grouped among themselves, and summarise them.
 
     Their ids come from their articles' ids, which another day's file may use for other news.
+    Anyone could guess those, so an unlisted story's id comes from its words too.
     """
     lock_ids(connection, (each.story for each in stories))
     held = members.holdings(connection, [each.story for each in stories])
     apart = [
         replace(each, story=story_id_for([each.story, each.fingerprint]))
-        if each.story in held and set(held[each.story].revisions) != set(each.revisions)
+        if not order.listed
+        or (each.story in held and set(held[each.story].revisions) != set(each.revisions))
         else each
         for each in stories
     ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select, update
 
+from newsloom.db import visibility
 from newsloom.db.paging import number_in, page_of
 from newsloom.db.portable import batches, lock, now, upsert
 from newsloom.db.tables.jobs import JobRow
@@ -124,6 +125,7 @@ def page(
     story: str | None = None,
     cursor: str | None = None,
     limit: int,
+    secret: bool = True,
 ) -> Page[Job]:
     """Newest first. Unless asked for by kind, a finished grouping gives way to the jobs it made."""
     query = _SELECT.order_by(JobRow.number.desc()).limit(limit + 1)
@@ -135,6 +137,8 @@ def page(
         query = query.where(JobRow.state == state)
     if story:
         query = query.where(JobRow.story_id == story)
+    if not secret:
+        query = query.where(visibility.open_jobs(story_is_named=bool(story)))
     if cursor:
         query = query.where(JobRow.number < number_in(cursor))
     return page_of(connection.execute(query).all(), limit, _to_job, lambda row: str(row.number))

@@ -132,10 +132,12 @@ def merge(connection: Connection, merges: Mapping[str, str]) -> None:
     """Empty each story in `merges`. Its id, and those that led to it, now lead to its survivor."""
     for story, survivor in merges.items():
         connection.execute(delete(MemberRow).where(MemberRow.story_id == story))
+        hidden = connection.scalar(select(~StoryRow.listed).where(StoryRow.id == survivor))
         connection.execute(
             update(StoryRow)
             .where((StoryRow.id == story) | (StoryRow.merged_into == story))
             .values(merged_into=survivor, articles=0, sources=0, updated=now(connection))
+            .values(listed=not hidden)
         )
 
 

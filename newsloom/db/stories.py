@@ -69,8 +69,8 @@ def best(connection: Connection, wanted: Filter, cursor: str | None, limit: int)
 
 
 def set_listed(connection: Connection, story: str, listed: bool) -> None:
-    """Hide a story or show it. Later submissions leave that as it is."""
-    this = update(StoryRow).where(StoryRow.id == story)
+    """Hide a story or show it, with the ids that lead to it. Submissions leave that as it is."""
+    this = update(StoryRow).where((StoryRow.id == story) | (StoryRow.merged_into == story))
     connection.execute(this.values(listed=listed, private=False))
 
 

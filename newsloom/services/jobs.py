@@ -1,23 +1,30 @@
 """Reading and steering jobs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from newsloom.db import drafts, jobs, summaries
+from newsloom.db import drafts, jobs, summaries, visibility
 from newsloom.db.drafts import StageResult
 from newsloom.domain import Job, JobKind, JobState, Page, Summary
 from newsloom.services.backend import DEFAULT_PAGE, Backend, page_size
 
 
 class Jobs:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    """Without `secret`, nothing leads to an unlisted or hidden story whose id was not given."""
+
+    def __init__(self, backend: Backend, *, secret: bool = True) -> None:
+        self._backend, self._secret = backend, secret
         self._database = backend.database
+
+    def for_readers(self) -> "Jobs":
+        """The jobs as those may see them who are no administrators."""
+        return Jobs(self._backend, secret=False)
 
     def get(self, job: str) -> Job:
         return self.get_many([job])[0]
 
     def get_many(self, ids: Sequence[str]) -> list[Job]:
-        return self._database.read(jobs.get, ids)
+        return self.shown(self._database.read(jobs.get, ids))
 
     def summary(self, job: str) -> Summary | None:
         """What the job made, once it is done."""
@@ -54,6 +61,13 @@ class Jobs:
         self._database.write(jobs.cancel, job)
         return self.get(job)
 
+    def shown(self, found: Sequence[Job]) -> list[Job]:
+        """A grouping job names the jobs that it made, and an article may join a hidden story."""
+        made = [] if self._secret else [id for job in found for id in job.result.get("jobs", ())]
+        if not (made and (hidden := self._database.read(visibility.jobs_of_hidden_stories, made))):
+            return list(found)
+        return [_without(job, hidden) for job in found]
+
     def list(
         self,
         *,
@@ -64,6 +78,20 @@ class Jobs:
         limit: int = DEFAULT_PAGE,
     ) -> Page[Job]:
         """Newest first."""
-        return self._database.read(
-            jobs.page, state=state, kind=kind, story=story, cursor=cursor, limit=page_size(limit)
+        page = self._database.read(
+            jobs.page,
+            state=state,
+            kind=kind,
+            story=story,
+            cursor=cursor,
+            limit=page_size(limit),
+            secret=self._secret,
         )
+        return Page(tuple(self.shown(page.items)), page.next)
+
+
+def _without(job: Job, hidden: set[str]) -> Job:
+    if "jobs" not in job.result:
+        return job
+    made = [each for each in job.result["jobs"] if each not in hidden]
+    return replace(job, result={**job.result, "jobs": made})

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from newsloom.db import articles, members, search, stories, summaries
+from newsloom.db import articles, members, search, stories, summaries, visibility
 from newsloom.db.paging import number_in
 from newsloom.db.versions import unchanged
 from newsloom.domain import Article, Filter, Page, Story, Summary, SummaryVersion
@@ -126,6 +126,10 @@ class Stories(Corrections):
     def version(self, story: str, number: int) -> SummaryVersion | None:
         """The summary with this number, if the story's history has it."""
         return self._database.read(summaries.numbered, self.get(story).id, number)
+
+    def is_listed(self, number: int) -> bool:
+        """Whether the summary with this number is a version of a listed story."""
+        return self._database.read(visibility.is_listed_version, number)
 
     def before(self, story: str, number: int) -> Versions:
         """The last summary before that one of the story, and of each story merged into it."""

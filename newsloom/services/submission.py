@@ -17,6 +17,7 @@ from newsloom.domain import (
     Options,
     ReadyStory,
     digest,
+    story_id_for,
 )
 from newsloom.errors import BacklogFullError, ConflictError, InputError, TooLargeError
 from newsloom.services.admission import Admission, Gathered, Item
@@ -71,7 +72,7 @@ def submit(
 
     live = live and listed
     admission = Admission(live, listed, replace)
-    given = _as_stories(items, grouping, live)
+    given = _as_stories(items, grouping, live, listed)
     if refuse is None:
         whole = list(given)
         if refused := database.read(admission.sift, whole).refused:
@@ -132,7 +133,9 @@ def submit(
     return ids
 
 
-def _as_stories(items: Iterable[Item], grouping: Grouping, live: bool) -> Iterator[Item]:
+def _as_stories(
+    items: Iterable[Item], grouping: Grouping, live: bool, listed: bool
+) -> Iterator[Item]:
     """Leaves loose only the articles that a worker has to group."""
     held: list[Article] = []
     passed = 0
@@ -152,7 +155,9 @@ def _as_stories(items: Iterable[Item], grouping: Grouping, live: bool) -> Iterat
             held.append(item)  # If it stays the only one, there is nothing to group.
     if held:
         story = as_one_story(held)
-        yield Gathered(story.id, story.documents)
+        # An unlisted story is guarded by its id, and anyone can guess a file's name or a row's.
+        id = story.id if listed else story_id_for(map(articles.revision_of, held))
+        yield Gathered(id, story.documents)
 
 
 def _batches(items: Iterable[Item], size: int = _BATCH_ITEMS) -> Iterator[list[Item]]:

@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from newsloom.db import intake, jobs, summaries
+from newsloom.db import intake, summaries
 from newsloom.domain import Job, JobKind, JobState, Summary
 from newsloom.errors import JobError, WaitTimeoutError
 from newsloom.services.backend import Backend
+from newsloom.services.jobs import Jobs
 
 # How many of the jobs that are next in order one look reads.
 _WINDOW = 64
@@ -18,9 +19,14 @@ class Waiter:
     """Gives the jobs' outcomes in order. A grouping job stands for the jobs that it makes."""
 
     def __init__(
-        self, backend: Backend, job_ids: Sequence[str], *, private_worker: bool = False
+        self,
+        backend: Backend,
+        job_ids: Sequence[str],
+        *,
+        private_worker: bool = False,
+        jobs: Jobs | None = None,
     ) -> None:
-        self._database = backend.database
+        self._database, self._jobs = backend.database, jobs or Jobs(backend)
         self._private_worker = private_worker
         self._pending = deque(job_ids)
         self._made: set[str] = set()
@@ -39,7 +45,7 @@ class Waiter:
 
     def look(self) -> list[Summary | JobError]:
         """The outcomes that have become available since the last look. It does not block."""
-        window = self._database.read(jobs.get, list(islice(self._pending, _WINDOW)))
+        window = self._jobs.get_many(list(islice(self._pending, _WINDOW)))
         # Whoever has waited for a view expects the story to have its own summary too, but must not
         # wait for queues that nobody serves.
         behind = {}

@@ -5,6 +5,7 @@ from fastapi import HTTPException, Request
 from newsloom.domain import digest
 from newsloom.ingest.cleaning import clean_line
 from newsloom.producers.http.context import context_of
+from newsloom.services.jobs import Jobs
 from newsloom.services.tokens import Right, Token
 
 ANYONE = Token("anyone", (Right.READ,))
@@ -44,6 +45,16 @@ def caller(request: Request) -> Token:
         detail = f"{cause}; `newsloom tokens create` makes a token"
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
     return token
+
+
+def is_administrator(request: Request) -> bool:
+    return request.state.token.allows(Right.ADMIN)
+
+
+def jobs_for(request: Request) -> Jobs:
+    """Only an administrator may come upon the id of an unlisted or hidden story."""
+    jobs = context_of(request).client.jobs
+    return jobs if is_administrator(request) else jobs.for_readers()
 
 
 def demand(token: Token, right: Right, purpose: str = "this") -> None:

@@ -9,7 +9,9 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
 from newsloom.domain import Summary
+from newsloom.producers.http.access import jobs_for
 from newsloom.producers.http.context import context_of
+from newsloom.services.waiting import Waiter
 
 
 @dataclass
@@ -22,7 +24,8 @@ class Outcome:
 async def wait_for(request: Request, job_ids: Sequence[str], seconds: float) -> Outcome:
     """What the jobs have made, in order, when all have ended or the time is up."""
     context, outcome = context_of(request), Outcome()
-    waiter, deadline = context.client.follow(job_ids), monotonic() + seconds
+    waiter = Waiter(context.client.backend, job_ids, jobs=jobs_for(request))
+    deadline = monotonic() + seconds
     while waiter.remaining:
         for each in await run_in_threadpool(waiter.look):
             if isinstance(each, Summary):

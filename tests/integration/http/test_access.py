@@ -121,6 +121,21 @@ def test_no_form_can_be_sent_from_another_site(idle, outlet, path):
     assert all(each.status_code == 403 and "another site" in each.text for each in answers)
 
 
+def test_the_key_of_a_form_that_came_back_serves_only_its_own_browser(idle):
+    ours, theirs = idle.stranger(), idle.signed_in()
+    theirs.post("/summarize", data={"text": "A."})
+    (key,) = parse(ours.post("/summarize", data={"text": "A."})).xpath(
+        "//input[@name='key']/@value"
+    )
+
+    assert ours.post("/summarize", data={"text": "The ferry sank.", "key": key}).status_code == 403
+    assert (
+        theirs.post("/summarize", data={"text": "The ferry sank.", "key": key}).status_code == 403
+    )
+    send_form(ours, "/sign-in", token=idle.token("admin"))
+    assert ours.post("/summarize", data={"text": "The ferry sank.", "key": key}).status_code == 303
+
+
 def test_signing_out_ends_the_session_on_the_server(idle):
     browser = idle.signed_in()
     copy = idle.stranger(cookies=dict(browser.cookies))

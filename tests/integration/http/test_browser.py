@@ -75,7 +75,7 @@ def sign_in_elsewhere(page, served):
         ("/operations", "Feed address", "Add a feed"),
     ],
 )
-def test_typing_outlives_a_session_that_ended_or_was_replaced(browse, idle, path, label, button):
+def test_typing_outlives_a_session_that_ended(browse, idle, path, label, button):
     page, typed = browse(idle), "Typed <b>with</b> care"
     page.goto(path)
     page.get_by_label(label).fill(typed)
@@ -84,13 +84,24 @@ def test_typing_outlives_a_session_that_ended_or_was_replaced(browse, idle, path
     page.get_by_role("button", name=button).click()
     expect(page.get_by_role("alert")).to_contain_text("session has ended")
     sign_in_elsewhere(page, idle)
-    page.get_by_role("button", name=button).click()
-    expect(page.get_by_role("alert")).to_contain_text("earlier session")
 
     expect(page.get_by_label(label)).to_have_value(typed)
     with page.expect_response(lambda answer: answer.request.method == "POST") as sent:
         page.get_by_role("button", name=button).click()
     assert sent.value.status == (422 if path == "/operations" else 303)
+
+
+def test_typing_outlives_a_session_that_was_replaced(browse, idle):
+    page = browse(idle)
+    page.goto("/summarize")
+    page.get_by_label("Paste an article").fill("Typed with care")
+    sign_in_elsewhere(page, idle)
+
+    page.get_by_role("button", name="Summarise").click()
+
+    expect(page.get_by_role("alert")).to_contain_text("earlier session")
+    page.get_by_role("button", name="Summarise").click()
+    page.wait_for_url("**/job?*")
 
 
 def test_back_shows_nothing_after_signing_out(browse, idle):

@@ -24,7 +24,7 @@ from newsloom.domain import (
     Summary,
 )
 from newsloom.errors import InputError, TooLargeError
-from newsloom.producers.http.access import demand
+from newsloom.producers.http.access import demand, jobs_for
 from newsloom.producers.http.api.routing import DEFAULT_WAIT, SUBMIT, Timeout, Wait, api_router
 from newsloom.producers.http.context import TheClient, context_of, holding
 from newsloom.producers.http.problems import Problem
@@ -130,7 +130,7 @@ async def submit_articles(
         outcome = await wait_for(request, ids, wishes.timeout)
     response.status_code = 202 if outcome.pending else 424 if outcome.errors else 200
     response.headers["Location"] = f"/api/jobs/{ids[0]}"
-    return Receipt(await run_in_threadpool(client.jobs.get_many, ids), **vars(outcome))
+    return Receipt(await run_in_threadpool(jobs_for(request).get_many, ids), **vars(outcome))
 
 
 def _accept(
@@ -148,9 +148,10 @@ def _accept(
         and any(isinstance(item, Article) for item in parse_inputs(records))
     ):
         demand(token, Right.READ, "waiting for articles that join the stored stories")
-    return client.submit(
+    jobs = client.submit(
         records, interactive=wishes.wait, key=key, **wishes.model_dump(exclude={"wait", "timeout"})
     )
+    return jobs_for(request).shown(jobs)
 
 
 def _unwrapped(body: Any) -> list[Any]:

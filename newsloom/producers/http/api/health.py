@@ -1,8 +1,12 @@
 """What monitoring asks."""
 
+from dataclasses import replace
+
 from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 
+from newsloom.domain import JobState
+from newsloom.producers.http.access import jobs_for
 from newsloom.producers.http.api.routing import READ, api_router
 from newsloom.producers.http.context import TheClient, context_of
 from newsloom.producers.http.problems import Problem
@@ -14,9 +18,11 @@ probes = APIRouter(tags=["operations"])
 
 
 @router.get("/api/status", dependencies=READ)
-def get_status(client: TheClient) -> Status:
+def get_status(request: Request, client: TheClient) -> Status:
     """Workers, backlog, throughput and failures."""
-    return client.status()
+    status = client.status()
+    failures = jobs_for(request).list(state=JobState.FAILED, limit=len(status.failures) or 1)
+    return replace(status, failures=failures.items)
 
 
 @router.get("/metrics", dependencies=READ, responses={200: {"content": {"text/plain": {}}}})

@@ -7,6 +7,7 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
 from newsloom.domain import Job, JobKind, JobState, Page, Summary
+from newsloom.producers.http.access import jobs_for
 from newsloom.producers.http.api.routing import (
     ADMIN,
     DEFAULT_WAIT,
@@ -42,21 +43,20 @@ class Changed:
 
 @router.get("/jobs", dependencies=READ)
 def list_jobs(
-    client: TheClient,
+    request: Request,
     state: JobState | None = None,
     kind: JobKind | None = None,
     story: str | None = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_PAGE,
 ) -> Page[Job]:
-    """Jobs, newest first."""
-    return client.jobs.list(state=state, kind=kind, story=story, cursor=cursor, limit=limit)
+    """Jobs, newest first. Those of unlisted and hidden stories need `story`, or `admin`."""
+    return jobs_for(request).list(state=state, kind=kind, story=story, cursor=cursor, limit=limit)
 
 
 @router.get("/jobs/{job:id}", dependencies=READ)
 async def get_job(
     request: Request,
-    client: TheClient,
     job: str,
     wait: Wait = False,
     timeout: Timeout = DEFAULT_WAIT,
@@ -64,7 +64,7 @@ async def get_job(
     """A job, with the summaries that it has led to."""
     with holding(request) if wait else nullcontext():
         outcome = await wait_for(request, [job], timeout if wait else 0)
-    found = await run_in_threadpool(client.jobs.get, job)
+    found = await run_in_threadpool(jobs_for(request).get, job)
     if found.state.ended and outcome.pending:  # It may have ended between the two looks.
         outcome = await wait_for(request, [job], 0)
     return JobOutcome(**asdict(found), **vars(outcome))

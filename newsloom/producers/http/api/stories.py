@@ -10,9 +10,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from newsloom.domain import MAX_QUERY_CHARS, Article, Page, Story, Summary, SummaryVersion
-from newsloom.errors import UnavailableError
+from newsloom.errors import NotFoundError, UnavailableError
 from newsloom.producers.formats import to_json
-from newsloom.producers.http.access import caller, demand
+from newsloom.producers.http.access import caller, demand, is_administrator
 from newsloom.producers.http.api.articles import Ceiling
 from newsloom.producers.http.api.filters import Wanted, refuse_unknown_parameters
 from newsloom.producers.http.api.routing import (
@@ -97,12 +97,18 @@ def get_history(
 
 @router.get("/summaries/{number}/sources", dependencies=READ)
 def get_sources(
+    request: Request,
     client: TheClient,
     number: Annotated[int, Path(ge=1, le=LARGEST_NUMBER)],
+    story: Annotated[str | None, Query(description="Its id, if it is unlisted or hidden.")] = None,
     cursor: Cursor = None,
     limit: PageLimit = None,
 ) -> list[Article] | Page[Article]:
     """The articles as they were when a summary was made. Its spans count in these."""
+    # Numbers run on from 1, so anyone could try them all.
+    is_open = client.stories.version(story, number) if story else client.stories.is_listed(number)
+    if not (is_open or is_administrator(request)):
+        raise NotFoundError(f"there is no summary {number}; for an unlisted story, add story=ID")
     if limit or cursor:
         return client.stories.page_sources(number, cursor=cursor, limit=limit or DEFAULT_PAGE)
     return client.stories.sources(number)

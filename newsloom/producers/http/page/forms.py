@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from newsloom.errors import TooLargeError
 from newsloom.ingest.cleaning import clean_text
-from newsloom.producers.http.access import ANYONE, demand, session_of, visitor
+from newsloom.producers.http.access import ANYONE, cookie_name, demand, session_of, visitor
 from newsloom.producers.http.bodies import decode, read_body
 from newsloom.services.tokens import Right, keyed
 
@@ -54,7 +54,9 @@ def typed_form(template: str, field: str, right: Right) -> Any:
         try:
             await run_in_threadpool(_admit, request, (right,), False)
             admitted = True
-            _check_key(request, form)
+            kept = request.cookies.get(typing_cookie(request))
+            if not (kept and _has_key(form, keyed(kept, "form"))):
+                _check_key(request, form)
         except HTTPException:
             if form[field]:
                 raise InterruptedFormError(template, form, admitted=admitted) from None
@@ -66,6 +68,11 @@ def typed_form(template: str, field: str, right: Right) -> Any:
 
 def form_key(request: Request) -> str:
     return keyed(session_of(request), "form")
+
+
+def typing_cookie(request: Request) -> str:
+    """It holds the secret behind the key of a form that came back, which outlives a sign-in."""
+    return f"{cookie_name(request)}-typing"
 
 
 async def read_form(request: Request, limit: int = MAX_FORM_BYTES) -> Fields:
@@ -84,8 +91,12 @@ def _admit(request: Request, rights: tuple[Right, ...], strangers: bool) -> None
 
 def _check_key(request: Request, form: Fields) -> None:
     """Only the holder of the session's secret can know the key."""
-    if not hmac.compare_digest(form["key"].encode(), form_key(request).encode()):
+    if not _has_key(form, form_key(request)):
         raise HTTPException(403, _FORGED)
+
+
+def _has_key(form: Fields, key: str) -> bool:
+    return hmac.compare_digest(form["key"].encode(), key.encode())
 
 
 async def _read_fields(request: Request, limit: int) -> Fields:

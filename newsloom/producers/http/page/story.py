@@ -13,6 +13,7 @@ from newsloom.errors import ModelError
 from newsloom.news import Changes
 from newsloom.producers.digest.edition import Source
 from newsloom.producers.formats import citation_numbers
+from newsloom.producers.http.access import jobs_for
 from newsloom.producers.http.api.routing import LARGEST_NUMBER
 from newsloom.producers.http.context import TheClient
 from newsloom.producers.http.page.changes import compare
@@ -54,7 +55,7 @@ def show_story(
     story = client.stories.get(id)
     current, asked = client.stories.current(story.id), _asked_for(client, story, version, job)
     if (shown := asked or current) is None:
-        jobs = client.jobs.list(story=story.id, limit=1).items
+        jobs = jobs_for(request).list(story=story.id, limit=1).items
         return render(request, "unsummarised.html", story=story, job=jobs[0] if jobs else None)
     summary = shown.summary
     is_lost = asked is None and bool(version or job)
