@@ -1,6 +1,6 @@
 """What each feed has delivered."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any
@@ -29,16 +29,21 @@ class KnownEntry:
     first_seen: datetime
     teaser: str | None
     page_tries: int
+    page: dict[str, Any]
+    look_at: datetime | None
 
 
 _COLUMNS = [getattr(FeedEntryRow, field.name) for field in fields(KnownEntry)]
 
 
-def of_feed(connection: Connection, feed: str, *, wanting_pages: bool) -> dict[str, KnownEntry]:
-    """By article id, oldest first: all of them, or only those that are `wanting_pages`."""
+def wants_pages(connection: Connection, feed: str, moment: datetime) -> bool:
+    wanted = (FeedEntryRow.page_tries > 0) | (FeedEntryRow.look_at <= moment)
+    return bool(connection.scalar(select(exists().where(FeedEntryRow.feed_id == feed, wanted))))
+
+
+def of_feed(connection: Connection, feed: str) -> dict[str, KnownEntry]:
+    """By article id, oldest first."""
     query = select(*_COLUMNS).where(FeedEntryRow.feed_id == feed)
-    if wanting_pages:
-        query = query.where(FeedEntryRow.page_tries > 0)
     rows = connection.execute(query.order_by(FeedEntryRow.first_seen, FeedEntryRow.article_id))
     return {row.article_id: KnownEntry(*row) for row in rows}
 
@@ -75,6 +80,12 @@ def save(connection: Connection, feed: str, entries: Sequence[KnownEntry]) -> No
     )
     common = {"feed_id": feed, "seen": now(connection)}
     connection.execute(statement, [asdict(entry) | common for entry in entries])
+
+
+def stop_looking(connection: Connection, feed: str, article_ids: Collection[str]) -> None:
+    for batch in batches(article_ids):
+        ours = FeedEntryRow.feed_id == feed, FeedEntryRow.article_id.in_(batch)
+        connection.execute(update(FeedEntryRow).where(*ours).values(look_at=None))
 
 
 def note_job(connection: Connection, feed: str, revisions: Sequence[str], job: str) -> None:

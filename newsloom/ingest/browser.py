@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from newsloom.domain import MAX_ARTICLE_CHARS
+from newsloom.domain import MAX_ARTICLE_CHARS, Article
 from newsloom.errors import InputError, TooLargeError
 from newsloom.ingest.entries import Entry
 from newsloom.ingest.fetching import Caller, FetchError, Response, StatusError, fetch
@@ -29,6 +29,23 @@ _LEAST_SHARED_TERMS = 0.25
 
 class DisallowedError(InputError):
     """The site's robots.txt asks that the page be left alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """Where a page was read, and what its server needs to say that it is unchanged."""
+
+    url: str
+    etag: str | None = None
+    modified: str | None = None
+    # The time of a live blog's newest post, in ISO 8601.
+    newest_post: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    page: Page
+    visit: Visit
 
 
 @dataclass
@@ -82,26 +99,58 @@ class Browser:
             raise TooLargeError(f"text is over the limit of {MAX_ARTICLE_CHARS:,} characters")
         return replace(first, article=replace(first.article, text=text))
 
-    def with_full_text(self, entry: Entry) -> Entry:
-        """The entry with its page's text, or as it was if that cannot be had."""
+    def with_full_text(self, entry: Entry) -> list[Article]:
+        """The entry's article, with its page's text if that can be had, and a live blog's posts."""
         with suppress(InputError):
-            return self.fetch_full_text(entry)
-        return entry
+            if reading := self.fetch_full_text(entry):
+                return [reading.page.article, *reading.page.posts]
+        return [entry.article]
 
-    def fetch_full_text(self, entry: Entry) -> Entry:
-        """Raises `InputError` if the request fails. A paywall or a login page leaves the teaser."""
+    def fetch_full_text(self, entry: Entry) -> Reading | None:
+        """None for a paywall or a login page. Raises `InputError` if the request fails.
+
+        A live blog keeps its teaser, since its posts are articles of their own.
+        """
         teaser = entry.article
         if not (entry.is_teaser and entry.link and teaser.url):
-            return entry
-        response = self.open(teaser.url, as_robot=True)
-        text = self.read_page(response, teaser.id, as_robot=True).article.text
+            return None
+        reading = self._reading(self.open(teaser.url, as_robot=True), teaser.id)
+        text, address = reading.page.article.text, reading.visit.url
         promised = _terms(f"{teaser.title} {teaser.text}")
         shared = promised & _terms(text)
         if len(text) <= len(teaser.text) or len(shared) < _LEAST_SHARED_TERMS * len(promised):
-            return entry
+            return None
         # A link that led to another host was a wrapper, and readers want the article's own.
-        url = teaser.url if host_of(response.url) == host_of(teaser.url) else response.url
-        return replace(entry, article=replace(teaser, text=text, url=url), is_teaser=False)
+        url = teaser.url if host_of(address) == host_of(teaser.url) else address
+        posts = tuple(
+            replace(post, title=teaser.title, source=teaser.source, url=post.url or url)
+            for post in reading.page.posts
+        )
+        article = replace(teaser, text=teaser.text if posts else text, url=url)
+        return replace(reading, page=Page(article, posts))
+
+    def read_again(self, last: Visit, id: str) -> Reading | None:
+        """None if the server says that the page has not changed since the `last` visit."""
+        response = fetch(
+            last.url,
+            self.allowed_hosts,
+            proxy=self.proxy,
+            caller=self.caller,
+            etag=last.etag,
+            modified=last.modified,
+            before_each=self._check_robots,
+        )
+        return None if response.unchanged else self._reading(response, id)
+
+    def _reading(self, response: Response, id: str) -> Reading:
+        page = self.read_page(response, id, as_robot=True)
+        newest = page.article.published if page.posts else None
+        visit = Visit(response.url, newest_post=newest.isoformat() if newest else None)
+        # The first page's validators say nothing of the further ones.
+        if page.posts or not next_page(response.page(), response.url, response.url, 2):
+            etag, modified = response.validators
+            visit = replace(visit, etag=etag, modified=modified)
+        return Reading(page, visit)
 
     def _check_robots(self, url: str) -> None:
         self.before_each(url)

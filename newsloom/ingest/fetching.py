@@ -83,6 +83,14 @@ class Response:
     headers: Mapping[str, str]
     charset: str | None
 
+    @property
+    def validators(self) -> tuple[str | None, str | None]:
+        """Its `ETag` and its `Last-Modified`, with which to ask whether it has changed."""
+        etag, modified = (
+            clean_line(self.headers.get(name, "")) for name in ("etag", "last-modified")
+        )
+        return etag or None, modified or None
+
     def open(self) -> AbstractContextManager[Source]:
         media_type = self.headers.get("content-type", "").partition(";")[0].strip().lower()
         name = "body" + _EXTENSIONS.get(media_type, "")

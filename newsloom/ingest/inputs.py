@@ -183,8 +183,8 @@ def _read_feed(
     from newsloom.ingest.feeds import parse_feed
 
     feed = parse_feed(source.read(MAX_MARKUP_CHARS), base)
-    entries = map(browser.with_full_text, feed.entries) if browser else feed.entries
-    yield from (entry.article for entry in entries)
+    for entry in feed.entries:
+        yield from browser.with_full_text(entry) if browser else [entry.article]
     yield from (located(fault, name) for fault in feed.faults)
 
 

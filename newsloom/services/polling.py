@@ -9,16 +9,17 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import timedelta
 from functools import partial
 from http import HTTPStatus
+from operator import attrgetter
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from newsloom.db import articles, feed_entries, feed_polls, intake, jobs, takedowns
+from newsloom.db import arrivals, articles, feed_entries, feed_polls, intake, jobs, takedowns
 from newsloom.db.feed_entries import KnownEntry
 from newsloom.db.feed_polls import Poll
 from newsloom.db.feeds import Address
 from newsloom.db.portable import batches
-from newsloom.domain import MAX_ID_CHARS
+from newsloom.domain import MAX_ID_CHARS, Article
 from newsloom.errors import InputError, LeaseLostError, NewsloomError, TooLargeError
 from newsloom.ingest.browser import Browser
 from newsloom.ingest.cleaning import clean_line
@@ -34,12 +35,17 @@ from newsloom.ingest.sources import MAX_MARKUP_CHARS
 from newsloom.services import feed_changes, feed_filters
 from newsloom.services.backend import Backend
 from newsloom.services.feed_changes import Change
+from newsloom.services.feed_pages import Pages, is_recent
 
 log = logging.getLogger(__name__)
 
 # For one poll's pages. The teasers that it does not reach are stored, and completed soon after.
 PAGE_SECONDS = 60
 _SOON = timedelta(minutes=1)
+# How many pages one poll asks for again. The others wait for the next.
+LOOKS_PER_POLL = 50
+# If more entries change their times at once, the feed may just stamp them with its clock.
+_FEW_EDITS = 3
 _LONGEST_BACK_OFF = timedelta(hours=12)
 _GROUPING_BATCH = 2_000
 
@@ -113,15 +119,27 @@ class _Poller:
         )
         self._browser = Browser(settings.allowed_hosts, settings.proxy, caller, self._check_pause)
         self._wait = timedelta(seconds=poll.every)
+        self._deadline = 0.0
 
     def run(self) -> PollOutcome:
         poll, database = self._poll, self._database
         database.read(jobs.check_room, self._backend.settings.max_backlog)
         response, feed = self._download()
-        known = database.read(feed_entries.of_feed, poll.feed, wanting_pages=feed is None)
+        has_work = feed or database.read(feed_entries.wants_pages, poll.feed, poll.started)
+        known = database.read(feed_entries.of_feed, poll.feed) if has_work else {}
+        pages = Pages(self._backend, self._browser, known, poll.started)
         entries = feed_filters.wanted(feed.entries if feed else (), poll.mute, poll.keep)
-        changes, listed = self._compare(entries, known)
-        changes = self._with_pages(database.read(_not_taken_down, changes, known))
+        changes, listed, rivals = self._compare(entries, known)
+        self._deadline = time.monotonic() + PAGE_SECONDS
+        changes = self._with_pages(pages, database.read(_not_taken_down, changes, known))
+        changes = [
+            feed_changes.kept_apart(each, *rivals[each.article.id], poll.feed, poll.started)
+            if each.article.id in rivals
+            else each
+            for each in changes
+        ]
+        looked_at, outdated = self._look_again(pages, changes, known)
+        changes += looked_at
         revised = [
             change.article
             for change in changes
@@ -137,6 +155,7 @@ class _Poller:
             feed_polls.succeed(connection, poll, self._wait, new, **self._learned(response, feed))
             # An article may have been taken down while its page was fetched.
             kept = _not_taken_down(connection, changes, known)
+            feed_entries.stop_looking(connection, poll.feed, outdated)
             feed_entries.save(connection, poll.feed, [change.known for change in kept])
             if feed:
                 feed_entries.keep_recent(connection, poll.feed, listed)
@@ -186,8 +205,11 @@ class _Poller:
 
     def _compare(
         self, entries: Sequence[Entry], known: dict[str, KnownEntry]
-    ) -> tuple[list[Change], list[str]]:
-        """What differs from the last poll, and the article id of every entry."""
+    ) -> tuple[list[Change], list[str], dict[str, tuple[Entry, Article]]]:
+        """What differs from the last poll, and the article id of every entry.
+
+        Last, by id, each entry that would replace a stored article, with that article.
+        """
         poll = self._poll
         marks = list(map(marks_of, entries))
         ids = recognise(marks, {id: Marks(**each.marks) for id, each in known.items()})
@@ -202,42 +224,81 @@ class _Poller:
         free = {link for link in links if link not in used}
         if free:
             free = self._database.write(feed_entries.reserve_links, poll.host, list(free))
+        # Another feed of the host may have given the link before.
+        replaced = stored | (self._database.read(arrivals.articles, list(free)) if free else {})
 
-        changes, listed = {}, []
+        changes, listed, rivals = {}, [], {}
         for entry, mark, id in zip(entries, marks, ids, strict=True):
             if id is None:
                 id = feed_changes.new_id(mark, poll.feed, free)
                 changes[id] = feed_changes.first_version(entry, mark, id, poll.started)
             elif id in edited:
-                changes[id] = feed_changes.next_version(entry, mark, known[id], stored.get(id))
+                changes[id] = feed_changes.next_version(
+                    entry, mark, known[id], stored.get(id), trust_time=len(edited) <= _FEW_EDITS
+                )
+            if id in changes and id in replaced:
+                rivals[id] = entry, replaced[id]
             listed.append(id)
-        owed = feed_changes.still_wanting_pages(known, stored)
-        return [*changes.values(), *(owed[id] for id in owed if id not in changes)], listed
+        owed = [feed_changes.as_stored(known[id], stored[id]) for id in stored if id not in changes]
+        return [*changes.values(), *owed], listed, rivals
 
-    def _with_pages(self, changes: list[Change]) -> list[Change]:
+    def _with_pages(self, pages: Pages, changes: list[Change]) -> list[Change]:
         if not self._poll.full_text:
-            return [replace(change, page_tries=0) for change in changes]
-        deadline = time.monotonic() + PAGE_SECONDS
+            return [replace(change, page_tries=0, look_at=None) for change in changes]
         completed = []
         for change in changes:
-            if change.page_tries and time.monotonic() >= deadline:
+            if change.page_tries and time.monotonic() < self._deadline:
+                completed += self._with_page(pages, change)
+                continue
+            if change.page_tries:
                 self._wait = min(self._wait, _SOON)
-            elif change.page_tries:
-                change = self._with_page(change)
             completed.append(change)
         return completed
 
-    def _with_page(self, change: Change) -> Change:
-        teaser = replace(change.article, text=change.teaser or "")
+    def _with_page(self, pages: Pages, change: Change) -> list[Change]:
         try:
-            entry = self._browser.fetch_full_text(Entry(teaser, None, teaser.url, True))
+            return pages.read(change)
         except _PausedError:
-            return change
+            return [change]
         except InputError as error:
-            self._database.write(_pause_if_asked, host_of(teaser.url or ""), error)
-            return replace(change, page_tries=change.page_tries - 1 if _may_pass(error) else 0)
-        article = change.article if entry.is_teaser else entry.article
-        return replace(change, article=article, page_tries=0)
+            self._database.write(_pause_if_asked, host_of(change.article.url or ""), error)
+            return [replace(change, page_tries=change.page_tries - 1 if _may_pass(error) else 0)]
+
+    def _look_again(
+        self, pages: Pages, changes: Sequence[Change], known: dict[str, KnownEntry]
+    ) -> tuple[list[Change], set[str]]:
+        """What the looks that are due have found, and the ids of the articles that need no more."""
+        poll, changed = self._poll, {each.article.id for each in changes}
+        # A link that a newer article has taken no longer shows the older one.
+        taken = {each.marks.link for each in changes if each.article.id not in known}
+        watched = [each for id, each in known.items() if each.look_at and id not in changed]
+        outdated = {e.article_id for e in watched if e.marks["link"] in taken or not poll.full_text}
+        due = [
+            e
+            for e in watched
+            if e.look_at and e.look_at <= poll.started and e.article_id not in outdated
+        ]
+        stored = self._database.read(feed_entries.stored_articles, due) if due else {}
+        outdated.update(
+            each.article_id
+            for each in due
+            if each.article_id not in stored or not is_recent(stored[each.article_id], poll.started)
+        )
+        due = sorted((e for e in due if e.article_id not in outdated), key=attrgetter("look_at"))
+        found: list[Change] = []
+        for each in due[:LOOKS_PER_POLL]:
+            if time.monotonic() < self._deadline:
+                found += self._look(pages, feed_changes.as_stored(each, stored[each.article_id]))
+        return found, outdated
+
+    def _look(self, pages: Pages, change: Change) -> list[Change]:
+        try:
+            return pages.look_again(change)
+        except _PausedError:
+            return []
+        except InputError as error:
+            self._database.write(_pause_if_asked, host_of(change.page["url"]), error)
+            return [pages.put_off(change) if _may_pass(error) else replace(change, look_at=None)]
 
     def _check_pause(self, url: str) -> None:
         if not self._may_request(url):
@@ -247,9 +308,7 @@ class _Poller:
         return self._database.write(feed_polls.may_request, self._poll, host_of(url))
 
     def _learned(self, response: Response, feed: ParsedFeed | None) -> dict[str, str | None]:
-        etag, modified = (
-            clean_line(response.headers.get(name, "")) or None for name in ("etag", "last-modified")
-        )
+        etag, modified = response.validators
         if feed is None:
             kept = {"etag": etag or self._poll.etag, "modified": modified or self._poll.modified}
             return kept | {"error": None}

@@ -61,6 +61,9 @@ class FeedEntryRow(Base):
     # While its page is still wanted: the feed's own text, and how many attempts are left.
     teaser: Mapped[str | None]
     page_tries: Mapped[int]
+    # Once its page was read: how to ask for that again, and when.
+    page: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    look_at: Mapped[datetime | None]
     # The job that was to put this revision into a story.
     job_id: Mapped[str | None]
 

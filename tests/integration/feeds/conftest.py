@@ -36,7 +36,7 @@ def delivered(client):
 
     def delivered(feed):
         database = client.backend.database
-        known = database.read(feed_entries.of_feed, feed.id, wanting_pages=False)
+        known = database.read(feed_entries.of_feed, feed.id)
         return database.read(articles.load, [entry.revision for entry in known.values()])
 
     return delivered

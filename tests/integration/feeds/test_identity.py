@@ -187,3 +187,55 @@ def test_pages_that_a_poll_has_no_time_for_come_soon_after(
     assert (result.feed.next_poll - result.feed.polled).total_seconds() == 60
     poll(feed)
     assert delivered(feed)[0].text == FULL
+
+
+NOTICES = [
+    f"Police have closed {street} until {day} after a water main burst."
+    for street, day in [("Elm Street", "Monday"), ("Quay Road", "Friday")]
+]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        pytest.param(lambda n: {}, id="nothing else"),
+        pytest.param(lambda n: {"link": f"https://post.example/{n}"}, id="its own link"),
+        pytest.param(
+            lambda n: {"link": "https://post.example/", "pubDate": f"5 Oct 2020 0{n}:00 GMT"},
+            id="one link",
+        ),
+    ],
+)
+def test_notices_that_take_turns_under_one_guid_are_all_kept(follow, delivered, fields):
+    first, second = (
+        rss({"guid": "notice", "title": "Road closed", "description": text} | fields(n))
+        for n, text in enumerate(NOTICES)
+    )
+    corrected = second.replace("Friday", "Saturday")
+
+    feed, result = follow(first, second, corrected, corrected, full_text=False)
+
+    texts = [each.text for each in delivered(feed)]
+    assert texts == [NOTICES[0], NOTICES[1].replace("Friday", "Saturday")] and result.jobs == ()
+
+
+def test_notices_that_take_turns_on_one_page_are_all_kept(follow, delivered, site):
+    for hour, text in enumerate(NOTICES):
+        link = site.put("/notice", page("Road closed", text))
+        feed, _ = follow(
+            rss({"title": "Closed", "link": link, "pubDate": f"5 Oct 2020 0{hour}:00"})
+        )
+
+    assert [each.text for each in delivered(feed)] == NOTICES
+
+
+def test_a_link_that_two_of_a_sites_feeds_use_for_other_news_is_two_articles(
+    client, site, poll, delivered
+):
+    ids = set()
+    for path, text in zip(("/all", "/roads"), NOTICES, strict=True):
+        document = rss({"link": f"{site.url}/notice", "description": text})
+        poll(feed := client.feeds.add(site.put(path, document), full_text=False))
+        ids.add(delivered(feed)[0].id)
+
+    assert len(ids) == 2
