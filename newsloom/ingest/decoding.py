@@ -8,14 +8,19 @@ import chardet
 from charset_normalizer.constant import IANA_SUPPORTED
 from charset_normalizer.utils import any_specified_encoding, iana_name
 
+from newsloom.errors import InputError
+
 SAMPLE_BYTES = 4 * 2**20
 # Stands where a byte is not in the file's encoding, so that only its record is refused.
 UNDECODABLE = "[\udc80-\udcff]"
 NOT_TEXT = "is binary, or text in an unknown or mixed encoding; save it as UTF-8 text"
 
 _UNICODE = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# With more candidates than the two languages need, short texts are misread.
-_UNDECLARED = ["cp1252", "gb18030", "big5hkscs"]
+# The usual encoding of each script. With every rare one as well, short texts are misread.
+_UNDECLARED = ["cp1252", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp874"]
+_UNDECLARED += ["cp1251", "koi8-r", "cp1253", "cp1255", "cp1256"]
+# Some of these accept any bytes. Below this, chardet has found no language in the result.
+_LEAST_CONFIDENCE = 0.035
 # As in browsers: text labelled gb2312 or Big5 uses the characters that Windows added.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "latin_1": "cp1252"}
 _SUPERSETS |= {"shift_jis": "cp932", "euc_kr": "cp949", "ascii": "cp1252"}
@@ -28,13 +33,14 @@ def _find_encoding(sample: bytes, charset: str | None) -> str:
     in_markup = any_specified_encoding(sample) if _MARKUP.match(sample) else None
     names = (iana_name(name, strict=False) for name in (charset, in_markup) if name)
     declared = next((n for n in names if n in IANA_SUPPORTED and not n.startswith("utf")), None)
-    found = chardet.detect(
+    guess = chardet.detect(
         sample,
         max_bytes=SAMPLE_BYTES + 1,
         include_encodings=_UNICODE if declared else _UNICODE + _UNDECLARED,
         no_match_encoding=None,
         compat_names=False,
-    )["encoding"]
+    )
+    found = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
     return found or (_SUPERSETS.get(declared, declared) if declared else "utf-8")
 
 
@@ -51,6 +57,14 @@ def open_text(stream: IO[bytes], charset: str | None = None) -> IO[str]:
         end = next((at for at in range(end, 0, -4) if sample[at - 1] < 0x30), end)
     encoding = _find_encoding(sample[:end], charset)
     return io.TextIOWrapper(rewind(sample, stream), encoding, "surrogateescape")
+
+
+def decode(content: bytes, charset: str | None) -> str:
+    """The text of a part of a file, such as a mail's body."""
+    text = open_text(io.BytesIO(content), charset).read()
+    if is_binary(text):
+        raise InputError(NOT_TEXT)
+    return text
 
 
 def rewind(start: bytes, rest: IO[bytes]) -> IO[bytes]:

@@ -15,6 +15,7 @@ from newsloom.ingest.documents import parse_document
 from newsloom.ingest.formats import Format
 from newsloom.ingest.json_rows import Row, json_rows
 from newsloom.ingest.links import id_of_link, without_login
+from newsloom.ingest.page_items import as_item
 from newsloom.ingest.records import Item, UniqueIds, located, read_record, spelled_dates
 from newsloom.ingest.sources import (
     MAX_MARKUP_CHARS,
@@ -27,7 +28,6 @@ from newsloom.ingest.table_rows import table_rows
 
 if TYPE_CHECKING:
     from newsloom.ingest.browser import Browser
-    from newsloom.ingest.pages import Page
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.I)
 _ROWS_THAT_SHOW_DATE_ORDER = 200
@@ -140,7 +140,7 @@ def _read_documents(source: Source, path: str, name: str) -> Iterator[Item]:
     if source.format is Format.HTML:
         from newsloom.ingest.pages import parse_page
 
-        yield _as_item(parse_page(source.read(MAX_MARKUP_CHARS), path))
+        yield as_item(parse_page(source.read(MAX_MARKUP_CHARS), path))
     elif source.format is Format.NEXIS:
         from newsloom.ingest.nexis import read_nexis
 
@@ -157,19 +157,13 @@ def _read_documents(source: Source, path: str, name: str) -> Iterator[Item]:
         yield parse_document(source, path)
 
 
-def _as_item(page: "Page") -> Article | ReadyStory:
-    return ReadyStory(page.article.id, page.posts) if page.posts else page.article
-
-
 def _read_address(url: str, browser: "Browser") -> Iterator[Item]:
     response, address = browser.open(url), without_login(url)
     with response.open() as source:
         if source.format is Format.FEED:
             yield from _read_feed(source, _name(url), response.url, browser)
         elif source.format is Format.HTML:
-            page = browser.read_page(response, id_of_link(address))
-            posts = tuple(replace(post, url=post.url or address) for post in page.posts)
-            yield _as_item(replace(page, article=replace(page.article, url=address), posts=posts))
+            yield as_item(browser.read_page(response, id_of_link(address)), address)
         elif source.format in (Format.TEXT, Format.MARKDOWN):
             yield replace(parse_document(source, id_of_link(address)), url=address)
         else:

@@ -2,27 +2,26 @@
 
 import email
 import email.policy
-import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email.message import MIMEPart
 from typing import IO, Any
 
-from newsloom.domain import Article
 from newsloom.errors import InputError, TooLargeError
 from newsloom.ingest.dates import parse_date
-from newsloom.ingest.decoding import open_text
+from newsloom.ingest.decoding import decode
 from newsloom.ingest.hyphens import join_split_words
 from newsloom.ingest.markup import html_paragraphs, plain_paragraphs, text_of
-from newsloom.ingest.records import located, make_article
+from newsloom.ingest.page_items import as_item
+from newsloom.ingest.records import Item, located, make_article
 
 MAX_MESSAGE_BYTES = 50_000_000
 _MBOX_SEPARATOR = re.compile(rb"From \S+ .*\d\d:\d\d")
 _SIGNATURE = re.compile(r"^-- $", re.M)
 
 
-def read_mail(stream: IO[bytes], path: str, name: str) -> Iterator[Article | InputError]:
+def read_mail(stream: IO[bytes], path: str, name: str) -> Iterator[Item]:
     """An article for each message: its subject is the title, and its sender the outlet."""
     for number, (raw, is_boxed) in enumerate(_messages(stream), 1):
         try:
@@ -46,7 +45,7 @@ def _messages(stream: IO[bytes]) -> Iterator[tuple[bytes, bool]]:
     yield bytes(message), is_boxed
 
 
-def _parse_message(raw: bytes, id: str) -> Article:
+def _parse_message(raw: bytes, id: str) -> Item:
     if len(raw) > MAX_MESSAGE_BYTES:
         raise TooLargeError(f"is a mail over the limit of {MAX_MESSAGE_BYTES:,} bytes")
     try:
@@ -62,7 +61,7 @@ def _parse_message(raw: bytes, id: str) -> Article:
     if message.get_content_type() == "multipart/related" and body["content-location"]:
         from newsloom.ingest.pages import parse_page
 
-        return parse_page(content, id).article
+        return as_item(parse_page(content, id))
     if body.get_content_subtype() == "html":
         paragraphs = [each for each in html_paragraphs(content) if not each.is_navigation]
     else:
@@ -77,7 +76,7 @@ def _parse_message(raw: bytes, id: str) -> Article:
 def _decoded(part: MIMEPart) -> str:
     """`get_content` would take a part labelled gb2312, or with no label, at its word."""
     payload: Any = part.get_payload(decode=True)
-    return open_text(io.BytesIO(payload or b""), part.get_content_charset()).read()
+    return decode(payload or b"", part.get_content_charset())
 
 
 def _name_of(sender: Any) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from newsloom.domain import Article, ReadyStory, story_id_for
 from newsloom.errors import InputError
-from newsloom.ingest.records import UniqueIds, check_story_size, read_record
+from newsloom.ingest.records import UniqueIds, check_story_size, content_id, read_record
 
 # A string is always the text itself, never a path or an address.
 Input = str | Mapping[str, Any] | Article | ReadyStory
@@ -36,6 +36,8 @@ def parse_inputs(given: Input | Iterable[Input]) -> list[Article | ReadyStory]:
     return parsed
 
 
-def as_one_story(articles: list[Article]) -> ReadyStory:
+def as_one_story(articles: list[Article], *, listed: bool = False) -> ReadyStory:
+    """An unlisted story is guarded by its id, and anyone can guess a file's name or a row's."""
     check_story_size(articles)
-    return ReadyStory(story_id_for(article.id for article in articles), tuple(articles))
+    names = (article.id if listed else content_id(article) for article in articles)
+    return ReadyStory(story_id_for(names), tuple(articles))

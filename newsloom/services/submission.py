@@ -17,7 +17,6 @@ from newsloom.domain import (
     Options,
     ReadyStory,
     digest,
-    story_id_for,
 )
 from newsloom.errors import BacklogFullError, ConflictError, InputError, TooLargeError
 from newsloom.services.admission import Admission, Gathered, Item
@@ -154,10 +153,8 @@ def _as_stories(
         else:
             held.append(item)  # If it stays the only one, there is nothing to group.
     if held:
-        story = as_one_story(held)
-        # An unlisted story is guarded by its id, and anyone can guess a file's name or a row's.
-        id = story.id if listed else story_id_for(map(articles.revision_of, held))
-        yield Gathered(id, story.documents)
+        story = as_one_story(held, listed=listed)
+        yield Gathered(story.id, story.documents)
 
 
 def _batches(items: Iterable[Item], size: int = _BATCH_ITEMS) -> Iterator[list[Item]]:

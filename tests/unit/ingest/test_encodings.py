@@ -42,3 +42,41 @@ def test_the_servers_charset_outranks_the_declaration_unless_it_cannot_be(site, 
     headers = {"Content-Type": f"text/xml; charset={header}"}
     [article] = read_url(site.put("/", feed.encode("koi8-r"), headers=headers), [site.host])
     assert article.title == "Мост открыт"
+
+
+JAPANESE = "フェリーが座礁し、乗客二百十二人が救助された。けが人はいなかった。"
+RUSSIAN = "Паром сел на мель, пассажиры спасены. Никто не пострадал."
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("shift_jis", JAPANESE),
+        ("euc_jp", JAPANESE),
+        ("cp1251", RUSSIAN),
+        ("cp1251", "Мост открыт"),
+        ("koi8-r", RUSSIAN),
+        ("euc_kr", "서울시는 월요일 새 다리를 개통했다고 밝혔다. 공사에는 3년이 걸렸다."),
+        ("cp1253", "Η νέα γέφυρα άνοιξε τη Δευτέρα. Η κατασκευή διήρκεσε τρία χρόνια."),
+        ("cp1252", "The café’s owner, Ana Núñez, said that the repairs had cost €45,000."),
+        ("gbk", "大桥今天正式通车。"),
+        ("big5", "大橋今天正式通車。"),
+    ],
+)
+def test_an_undeclared_encoding_gives_the_right_text(read, encoding, text):
+    assert read("a.txt", text.encode(encoding))[0].text == text
+    assert read("a.jsonl", f'{{"text": "{text}"}}'.encode(encoding))[0].text == text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "W poniedziałek w Łodzi otwarto nowy most. Budowa kosztowała pięć milionów złotych.".encode(
+            "cp1250"
+        ),
+        "大桥今天正式通车，车流量超过两万辆。".encode() + b" It\x92s open.",
+    ],
+)
+def test_an_encoding_that_cannot_be_told_is_refused_by_name(read, content):
+    [error] = read("a.txt", content)
+    assert "unknown or mixed encoding" in str(error)

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import json
+import re
 from datetime import UTC, datetime
 from email.message import EmailMessage
 
@@ -9,7 +10,7 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from newsloom.errors import TooLargeError
+from newsloom.errors import InputError, TooLargeError
 from tests.unit.ingest.news import FIRE, FIRE_TEXT, FIRE_TITLE, STRIKE, STRIKE_TEXT, STRIKE_TITLE
 from tests.unit.ingest.site import page
 
@@ -106,6 +107,34 @@ def test_a_wet_file_gives_its_texts(read):
 def test_a_web_archive_that_is_cut_off_keeps_its_whole_pages(read):
     article, error = read("a.warc", warc(False)[:-80])
     assert article.text == FIRE_TEXT and "strike: is cut off" in str(error)
+
+
+@pytest.mark.parametrize("kind", ["resource", "conversion"])
+def test_a_record_of_any_wrong_length_is_whole_or_reported(read, kind):
+    writer = WARCWriter(archive := io.BytesIO(), gzip=False)
+    for number, (title, *text) in enumerate([(FIRE_TITLE, *FIRE), *[(STRIKE_TITLE, *STRIKE)] * 2]):
+        body = ("\n".join([title, *text]) if kind == "conversion" else page(title, *text)).encode()
+        payload = io.BytesIO(body), len(body), "text/html"
+        writer.write_record(writer.create_warc_record(f"{URL}{number}", kind, *payload))
+    content = archive.getvalue()
+    length = re.search(rb"Content-Length: \d+", content)
+    up_to_the_third = content.rindex(b"WARC/1") - content.index(b"\r\n\r\n") - 4
+
+    for wrong in range(up_to_the_third):
+        stated = b"Content-Length: %d" % wrong
+        items = read("a.warc", content.replace(length[0], stated, 1))
+        texts = [each.text.strip() for each in items if not isinstance(each, InputError)]
+        assert set(texts) <= {FIRE_TEXT, STRIKE_TEXT} and texts[-1:] == [STRIKE_TEXT], (
+            wrong,
+            items,
+        )
+        assert len(texts) == 3 or "fire0: its Content-Length is wrong" in str(items[0])
+
+
+def test_a_page_that_the_crawler_cut_short_is_read_and_reported(read):
+    cut = warc(False).replace(b"WARC-Type", b"WARC-Truncated: length\r\nWARC-Type", 1)
+    article, error, _ = read("a.warc", cut)
+    assert article.text == FIRE_TEXT and "fire: was cut short" in str(error)
 
 
 NEXIS = """{title}

@@ -5,7 +5,7 @@ import pytest
 
 from newsloom.ingest import read_inputs, read_url
 from tests.unit.ingest.news import FIRE, FIRE_TEXT, FIRE_TITLE, STRIKE, STRIKE_TITLE
-from tests.unit.ingest.site import page
+from tests.unit.ingest.site import page, rss
 
 POSTS = {
     "07:00": "Five workers are still missing inside the burning terminal.",
@@ -73,6 +73,25 @@ def test_a_live_blog_is_a_story_of_posts_with_their_own_times(read, body):
     posts = [(f"{post.published:%H:%M}", post.text) for post in story.documents]
     assert posts == sorted(POSTS.items(), reverse=True)
     assert story.documents[0].published == datetime(2026, 10, 6, 14, 40, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("route", ["a teaser", "WARC", "MHTML"])
+def test_a_live_blogs_posts_keep_their_times_however_it_comes(read, site, route):
+    blog = f'<html><body><h1>Port fire</h1><div id="liveblog-body">{BLOCKS}</div></body></html>'
+    link = site.put("/live", blog)
+    content = {
+        "a teaser": rss({"title": "Workers found alive", "link": link}),
+        "WARC": f"WARC/1.0\r\nWARC-Type: resource\r\nWARC-Target-URI: {link}\r\n"
+        f"Content-Length: {len(blog)}\r\n\r\n{blog}\r\n\r\n",
+        "MHTML": "From: <Saved by Blink>\nMIME-Version: 1.0\n"
+        "Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n"
+        f"Content-Location: {link}\n\n{blog}\n--b--\n",
+    }
+
+    first, *rest = read("saved", content[route], fetch=True, allowed_hosts=[site.host])
+
+    posts = {f"{post.published:%H:%M}": post.text for post in rest or first.documents}
+    assert posts == POSTS
 
 
 @pytest.mark.parametrize("name", ["comments", "latest"])
