@@ -12,7 +12,7 @@ from newsloom.domain import Article, Draft, Sentence
 from newsloom.models.coherence.features import Describer
 from newsloom.models.coherence.grid import FirstRanker, GridModel
 from newsloom.models.coherence.networks import NetworkModel
-from newsloom.models.coherence.search import EXACT, best_order, steps_of
+from newsloom.models.coherence.search import EXACT, best_order, forces_order, steps_of
 from newsloom.models.coherence.sources import Sources
 from newsloom.models.runtime import Runtime
 from newsloom.models.text.facts import FactJudge
@@ -58,10 +58,12 @@ class Ranker:
         """Score a selected draft. Sentences after its first move if that clearly reads better."""
         text, size = self.with_sources(draft.sentences, articles), len(draft.sentences)
         written = any(sentence.written for sentence in draft.sentences)
-        if written or not (text.sources and 2 < size <= EXACT):
+        movable = not written and 2 < size <= EXACT
+        rules = text.sources.rules(draft.precedences) if movable and text.sources else None
+        if not rules or forces_order(rules, size):
             return replace(draft, coherence=round(text.assess().score, 4))
         given = list(range(size))
-        costs, rules = text.costs(tuple(given)), text.sources.rules(draft.precedences)
+        costs = text.costs(tuple(given))
         best = best_order(lambda steps: np.hstack([costs(steps), rules(steps)]), size, fixed=1)
         gain = costs(steps_of([given], size)).sum() - costs(steps_of([best], size)).sum()
         order = best if gain > _CLEAR_GAIN else given

@@ -33,6 +33,13 @@ def steps_of(orders: Sequence[Sequence[int]], size: int) -> Steps:
     )
 
 
+def forces_order(rules: Costs, size: int) -> bool:
+    """Whether, after the first sentence, the rules allow the next one as given and no other."""
+    place, sentence = (each + 1 for each in np.triu_indices(size - 1))
+    steps = Steps(np.arange(size) < place[:, None], place - 1, sentence)
+    return bool((rules(steps).any(axis=1) == (sentence != place)).all())
+
+
 def best_order(costs: Costs, size: int, fixed: int = 0) -> list[int]:
     """The order of the lowest total cost. The first `fixed` sentences stay where they are.
 

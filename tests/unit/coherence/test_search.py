@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.models.coherence.ranker import BLOCK
-from newsloom.models.coherence.search import best_order, steps_of
+from newsloom.models.coherence.search import best_order, forces_order, steps_of
 
 
 def costs_of(adjacent, anywhere):
@@ -40,3 +40,17 @@ def test_the_beam_recovers_a_long_chain():
     adjacent[chain[:-1], chain[1:]] -= 50
 
     assert best_order(costs_of(adjacent, rng.normal(size=(BLOCK, BLOCK))), BLOCK) == chain
+
+
+@given(st.sets(st.tuples(st.integers(0, 3), st.integers(0, 3)).filter(lambda p: p[0] != p[1])))
+def test_an_order_is_forced_only_if_it_alone_keeps_the_rules(precedences):
+    needs = np.zeros((4, 4), dtype=bool)
+    for earlier, later in precedences:
+        needs[later, earlier] = later > 0
+
+    def rules(steps):
+        return (needs[steps.sentence] & ~steps.before).any(axis=1, keepdims=True)
+
+    orders = [(0, *rest) for rest in permutations(range(1, 4))]
+    allowed = [order for order in orders if not rules(steps_of([order], 4)).any()]
+    assert forces_order(rules, 4) == (allowed == [(0, 1, 2, 3)])
