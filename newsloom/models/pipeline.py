@@ -31,6 +31,7 @@ from newsloom.models.text.length import Budget, separator
 if TYPE_CHECKING:
     from newsloom.models.coherence import Ranker
     from newsloom.models.fusion import Fuser
+    from newsloom.models.fusion.networks.parser import Parser
     from newsloom.models.grouping.judge import EventJudges
     from newsloom.models.writer.brief import Earlier, Writer
 
@@ -170,7 +171,7 @@ class Pipeline:
             and not options.query
         ):
             extractor = self.extractor(draft.language, pins)
-            draft = self.writer.write(draft, articles, budget, extractor, earlier)
+            draft = self.writer.write(draft, articles, budget, extractor, self._parser, earlier)
         if stage is Stage.COHERE and Kind.COHERENCE in pins and draft.sentences:
             draft = self._ranker(pins[Kind.COHERENCE], pins).cohere(draft, articles)
         return draft
@@ -217,6 +218,11 @@ class Pipeline:
         slot = _default_slot(Kind.FACTS, language)
         version = (pins or {}).get(Kind.FACTS) or self.registry.active().get(slot)
         return self._fact_judge(version, language)
+
+    def _parser(self) -> "Parser":
+        from newsloom.models.fusion.networks.parser import Parser
+
+        return Parser(self._artifact(self.registry.active()[_default_slot(Kind.SYNTAX, "en")]))
 
     def _load_sentence_judge(self, version: str) -> SentenceJudge:
         return SentenceJudge(self.registry.load(version))

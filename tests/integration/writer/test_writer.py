@@ -119,6 +119,29 @@ def test_a_false_opening_is_replaced_and_takes_its_pronoun_along(summarize, serv
     assert pronoun not in summary.text
 
 
+@pytest.mark.parametrize(("subject", "is_kept"), [(1, True), (2, False)])
+def test_a_pronoun_is_kept_only_after_the_person_that_it_stands_for(
+    summarize, server, subject, is_kept
+):
+    news = [
+        BRIEF[0],
+        "The ferry's captain, Carl Brandt, had ignored two warnings about the sandbank.",
+        "Mayor Tom Reyes demanded a public inquiry into the grounding of the ferry.",
+        "Carl Brandt was arrested on Wednesday on suspicion of negligence.",
+    ]
+    articles = [
+        replace(a, text=a.text.replace("\n\n", f" {' '.join(news[1:])}\n\n", 1)) for a in FERRY
+    ]
+    arrested = "He was arrested on Wednesday on suspicion of negligence."
+    written = [news[0], news[3 - subject], news[subject], arrested, BRIEF[1], BRIEF[3]]
+    server.write = lambda request: " ".join(written)
+
+    summary = summarize(articles)
+
+    assert news[subject] in [each.text for each in summary.sentences if each.written]
+    assert (arrested in summary.text) == is_kept
+
+
 def test_a_brief_that_skips_the_main_news_is_given_an_opening(summarize, server):
     server.write = lambda request: " ".join(BRIEF[:1:-1])
     opening, *rest = summarize().sentences
