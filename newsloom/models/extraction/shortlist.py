@@ -54,12 +54,15 @@ def shortlist(rates: Rates, sentences: float) -> list[int]:
     pairs = -np.expm1(-rates.pairs)
     size = min(int(_PER_ROUND * max(1, sentences / _USUAL_SENTENCES)), _MOST_LINES // _ROUNDS)
     for number in range(_ROUNDS + 1):
+        if len(chosen) == len(judged):
+            break
         if number == _ROUNDS:  # The last few words of a budget need short sentences.
             promise *= story.length <= _SHORT_SENTENCE
         value = story.per_line(story.words, words) + 1.5 * story.per_line(story.pairs, pairs)
         taken = best(promise * (value + 1e-6), size)
+        is_taken = np.bincount(np.array(taken, int), minlength=len(judged)) > 0
         for terms, chances in ((story.words, words), (story.pairs, pairs)):
-            chances[terms.ids[np.isin(story.line[terms.at], taken)]] *= _FADE
+            chances[terms.ids[is_taken[story.line[terms.at]]]] *= _FADE
         for line in taken[: size // 3]:
             if line and needs["previous"][line] > 0.5:
                 admit(line - 1)

@@ -33,11 +33,13 @@ class WordVectors:
         self._table = np.asarray(np.load(folder / "embeddings.npy", mmap_mode="r"))
         self._special = dict(zip(("[CLS]", "[SEP]"), self._tokenizer.encode("").ids, strict=True))
         self._space = self._tokenizer.token_to_id("▁")
-        self._vector = lru_cache(_REMEMBERED_WORDS)(self._pool)
+        # As bytes, which join several times as fast as arrays stack.
+        self._vector = lru_cache(_REMEMBERED_WORDS)(lambda word: self._pool(word).tobytes())
         self.dimensions = self._table.shape[1]
 
     def __call__(self, words: Iterable[str]) -> np.ndarray:
-        return np.array([self._vector(word) for word in words])
+        joined = bytearray().join(map(self._vector, words))
+        return np.frombuffer(joined, np.float32).reshape(-1, self.dimensions)
 
     def _pool(self, word: str) -> np.ndarray:
         if word in self._special:

@@ -1,9 +1,9 @@
 """The one test of "the same fact": does a sentence tell, state or overtake another?"""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 from zlib import crc32
@@ -72,22 +72,49 @@ _PARTS = ("all", "early", "plain", "names", "first_half", "second_half")
 @lru_cache(maxsize=4_096)
 def read_statement(text: str, language: str) -> Statement:
     text = text[:_LONGEST_TEXT]
-    tokens = [(token, token_stem(token, language)) for token in tokens_of(text, language)]
-    tokens = [(token, stem) for token, stem in tokens if stem] or [(text, text)]
-    skipped = function_stems(language)
-    content = [(token, stem) for token, stem in tokens if stem not in skipped] or tokens
-    place = np.arange(len(content))
-    names = np.array([token[:1].isupper() for token, _ in content])
-    plain = ~names & [not token[:1].isdigit() for token, _ in content]
-    first_half = place < len(content) / 2
-    parts = [place >= 0, 1 / (1 + place / 4), plain, names, first_half, first_half[::-1]]
-    return Statement(
-        tuple(stem for _, stem in tokens),
-        tuple(stem for _, stem in content),
-        tuple(stem if language == "zh" else fold(token.lower()) for token, stem in content),
-        np.array(parts, np.float32),
-        tuple(read_numbers(text, language)),
+    tokens = list(filter(None, map(_token_reader(language), tokens_of(text, language))))
+    tokens = tokens or [_read_token(text, text, language)]
+    content, words, _, plain, names = zip(
+        *[t for t in tokens if t.is_content] or tokens, strict=True
     )
+    parts = _places(len(content)).copy()
+    parts[_PARTS.index("plain")], parts[_PARTS.index("names")] = plain, names
+    stems = tuple([each.stem for each in tokens])
+    return Statement(stems, content, words, parts, tuple(read_numbers(text, language)))
+
+
+class _Token(NamedTuple):
+    stem: str
+    word: str
+    is_content: bool
+    is_plain: bool
+    is_name: bool
+
+
+def _read_token(token: str, stem: str, language: str) -> _Token:
+    word, is_name = stem if language == "zh" else fold(token.lower()), token[:1].isupper()
+    is_plain = not (is_name or token[:1].isdigit())
+    return _Token(stem, word, stem not in function_stems(language), is_plain, is_name)
+
+
+@lru_cache(maxsize=4)
+def _token_reader(language: str) -> Callable[[str], _Token | None]:
+    """It gives None for a mark."""
+
+    @lru_cache(maxsize=30_000)
+    def read(token: str) -> _Token | None:
+        return _read_token(token, stem, language) if (stem := token_stem(token, language)) else None
+
+    return read
+
+
+@cache
+def _places(words: int) -> np.ndarray:
+    """The rows of `Statement.parts` that go by place alone."""
+    place = np.arange(words)
+    first_half, unknown = place < words / 2, np.zeros(words)
+    rows = [place >= 0, 1 / (1 + place / 4), unknown, unknown, first_half, first_half[::-1]]
+    return np.array(rows, np.float32)
 
 
 class FactJudge:
@@ -179,14 +206,14 @@ class Comparison:
     def cue_scores(self, weights: np.ndarray) -> np.ndarray:
         """Sums over the stems that only one side has: "missing" earlier, or "found" later."""
         has, stems = memberships([each.stems for each in self._statements])
-        earlier, later = weights[:, [cue_bucket(stem) for stem in stems]].astype(float)
+        earlier, later = weights.take(list(map(cue_bucket, stems)), axis=1).astype(float)
         return (has * earlier) @ (1 - has).T + (1 - has) @ (has * later).T
 
     def _word_features(self, vectors: WordVectors) -> dict[str, np.ndarray]:
         statements = self._statements
         has, stems = memberships([each.content for each in statements])
         column = {stem: number for number, stem in enumerate(stems)}
-        uses = np.array([column[stem] for each in statements for stem in each.content])
+        uses = np.array([column[stem] for each in statements for stem in each.content], np.intp)
         starts = np.cumsum([0, *(len(each.content) for each in statements[:-1])])
         # By the word as written, so that a pair's result does not depend on the other texts.
         words = list(chain.from_iterable(each.words for each in statements))
@@ -250,6 +277,7 @@ def _differing(figures: Sequence[Sequence[tuple[str, float]]]) -> np.ndarray:
     return (kinds @ kinds.T - counts @ counts.T).clip(0, 1)
 
 
+@lru_cache(maxsize=30_000)
 def cue_bucket(stem: str) -> int:
     return crc32(b"0" if stem[:1].isdigit() else stem.encode(errors="replace")) % CUE_BUCKETS
 

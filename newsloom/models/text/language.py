@@ -6,12 +6,14 @@ from functools import lru_cache
 from newsloom.domain import Article
 from newsloom.lexical.scripts import HAN, count_han
 from newsloom.lexical.vocabulary import FUNCTION_WORDS
+from newsloom.lexical.words import is_plain
 
 UNKNOWN = "und"
 _SAMPLE_CHARS = 1_500
 _SHORT_CHARS = 80
 _KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7af]")
 _ALPHABETIC_WORD = re.compile(rf"[^\W\d_{HAN}]+")
+_PLAIN_WORD = re.compile("[a-z]+")
 # Common in English, and rare in the other languages that share its alphabet.
 _ENGLISH = frozenset(
     """the and of to that with for said from by were has have been which their they would after
@@ -46,8 +48,9 @@ def _language_of(sample: str) -> str:
     The classifier decides the rest: it is slow to load, and mislabels short Chinese as Wu and
     short English as anything.
     """
-    words = _ALPHABETIC_WORD.findall(sample.lower())
-    han = count_han(sample)
+    is_latin = is_plain(sample)
+    words = (_PLAIN_WORD if is_latin else _ALPHABETIC_WORD).findall(sample.lower())
+    han = 0 if is_latin else count_han(sample)
     if han and 2 * han >= len(words) and len(_KANA_OR_HANGUL.findall(sample)) * 8 < han:
         return "zh"
     if not words:
