@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from newsloom.domain import Article
 from newsloom.models.text.facts import FactJudge
 from newsloom.models.text.numbers import read_numbers, tolls
+from newsloom.models.text.plans import carries_out
 from newsloom.models.text.sentences import sentence_texts
 
 # Above even odds, because each of many told sentences has its chance to look alike, and because a
@@ -29,9 +32,17 @@ def find_news(
         earlier += sentence_texts(article.text[:_BACKGROUND_CHARS], language)
     relations = judge.compare(earlier, sentences)
     overtaken = relations.overtaken > _OVERTAKEN
+    done = [
+        [carries_out(old, new, language, alike) for new, alike in zip(sentences, row, strict=True)]
+        for old, row in zip(earlier, relations.told, strict=True)
+    ]
     same = relations.stated > _STATED
     same[: len(told)] |= relations.told[: len(told)] > _TOLD
-    repeats, corrects = same & ~overtaken, overtaken[: len(told)]
+    # That a plan was carried out is news, though it corrects nothing.
+    repeats, corrects = (
+        same & ~overtaken & ~np.reshape(done, same.shape).astype(bool),
+        overtaken[: len(told)],
+    )
 
     known = {number.value for text in earlier for number in read_numbers(text, language)}
     counted = {kind for text in told for kind in tolls(text, language)}
