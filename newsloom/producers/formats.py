@@ -30,10 +30,14 @@ def citation_numbers(sentences: Iterable[Sentence]) -> dict[str, int]:
 
 
 def cited_sentences(summary: Summary) -> list[tuple[str, list[int]]]:
-    numbers = citation_numbers(summary.sentences)
+    """To be shown under the title, so without an opening that only quotes it."""
+    numbers, sentences = citation_numbers(summary.sentences), summary.sentences
+    if sentences[1:] and sentences[0].text[:-1] == summary.title:
+        is_cited_again = sentences[0].sources[0].document in citation_numbers(sentences[1:])
+        sentences = sentences[is_cited_again:]
     return [
         (sentence.text, sorted({numbers[span.document] for span in sentence.sources}))
-        for sentence in summary.sentences
+        for sentence in sentences
     ]
 
 

@@ -1,7 +1,7 @@
 """The shortlisted lines of a story, and all that is known of them before any is chosen."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -9,14 +9,18 @@ from newsloom.lexical.vocabulary import SPEECH_VERBS
 from newsloom.lexical.words import CLOSING_QUOTES, OPENING_QUOTES, stem
 from newsloom.models.extraction.corrections import (
     find_corrections,
+    find_outcomes,
     gives_latest_toll,
     recalls_old_figure,
 )
+from newsloom.models.extraction.events import EventReader, Events
 from newsloom.models.extraction.salience import Rates
 from newsloom.models.extraction.story import Terms
 from newsloom.models.text.analysis import AnalysedSentence
 from newsloom.models.text.facts import FactJudge, Relations, memberships, read_statement
 from newsloom.models.text.mentions import Cast, Mention, cast_of
+from newsloom.models.text.plans import has_expired, its_today, read_tenses
+from newsloom.models.text.roots import roots_of
 
 # An article that corrects another does so in its first sentences.
 PROMINENT = 3
@@ -28,7 +32,9 @@ _POINTERS = frozenset({"the", "this", "these", "that", "those", "such", "该", "
 class Candidates:
     """Every array has an entry, a row or a column for each of `lines`."""
 
-    def __init__(self, rates: Rates, lines: Sequence[int], judge: FactJudge) -> None:
+    def __init__(
+        self, rates: Rates, lines: Sequence[int], judge: FactJudge, events: EventReader | None
+    ) -> None:
         self.rates, self.story = rates, rates.signals.story
         story = self.story
         self.lines = np.array(lines)
@@ -49,48 +55,91 @@ class Candidates:
             (np.subtract.outer(lines, lines) == -1) & self.same_article & reports[:, None]
         )
 
-        self._compare(judge)
+        dates = (story.articles[each].published for each in self.article)
+        todays = map(its_today, self.texts, repeat(story.language), dates)
+        today = np.array([each.toordinal() if each else np.nan for each in todays])
+        self.other_today = np.abs(np.subtract.outer(today, today)) > 0
+
+        self._compare(judge, events)
         self._read_terms()
         self._read_mentions()
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def _compare(self, judge: FactJudge) -> None:
+    def unfit_titles(self, opening: int) -> set[str]:
+        """Headlines that were overtaken, or that are about something else."""
+        return set(compress(self.headlines, self._unfit_titles[opening]))
+
+    def _compare(self, judge: FactJudge, reader: EventReader | None) -> None:
         """Headlines are judged beside the lines, as evidence of the main news and as titles."""
         story, count = self.story, len(self)
         self.headlines = [headline.text for headline in story.headlines.values()]
 
         texts = [*self.texts, *self.headlines]
         article = np.array([*self.article, *story.headlines])
-        times = np.array([a.published.timestamp() if a.published else 0 for a in story.articles])
+        times = story.hours
         relations = judge.compare(texts, texts)
         prominent = np.ones(len(texts), dtype=bool)
         prominent[:count] = story.position[self.lines] < PROMINENT
+        events = reader.read(story, texts, article) if reader else Events.single(len(texts))
+        # The toll of another disaster corrects nothing.
+        comparable = np.not_equal.outer(article, article) & ~events.apart
         corrected = find_corrections(
             texts,
             story.language,
             relations,
-            article=article,
             published=times[article],
             prominent=prominent,
+            headline=np.append(story.headline[self.lines], [True] * len(self.headlines)) > 0,
+            comparable=comparable,
         )
+        can_follow = comparable & prominent & np.less_equal.outer(times[article], times[article])
+        outcomes = find_outcomes(texts, story.language, relations, can_follow)
+        stale = corrected.any(axis=1)
+        stale |= self._spent_plans(texts, article, outcomes, prominent, events)
+        corrected |= outcomes
         own, titles = slice(count), slice(count, None)
         self.relations = Relations(*(matrix[own, own] for matrix in relations))
         self.tells_headline = relations.told[own, titles]
+        both = np.minimum(self.tells_headline[:, None], self.tells_headline)
+        self.tell_one_headline = both.max(axis=2, initial=0)
         self.told_by_headline = relations.told[titles, own].T
-        self.overtaken, stale = np.split(corrected.any(axis=1), [count])
-        self.stale_headlines = set(compress(self.headlines, stale))
+        self.overtaken = stale[own]
+        self.stray, self.apart = events.stray[own], events.apart[own, own]
+        self.outsider, self.misread = events.outsider[own], events.misread[own, own]
+        self._unfit_titles = (events.apart | events.misread | events.outsider | stale)[own, titles]
         self.corrects = corrected[prominent, own].any(axis=0) & ~self.overtaken
-        self.stale_article = np.isin(self.article, article[corrected.any(axis=1) & prominent])
+        self.stale_article = np.isin(self.article, article[stale & prominent])
         self.recalls_old = np.array(
             [recalls_old_figure(text, story.language) for text in self.texts]
         )
-        current = prominent[own] & ~self.overtaken & (story.sources > 1)
+        current = prominent[own] & ~self.overtaken & ~self.stray & (story.sources > 1)
         self.gives_toll = gives_latest_toll(self.texts, story.language, current)
         later = np.less.outer(times[article], times[article])
         self.doubted = (relations.overtaken * later)[own].max(axis=1)
-        self.hours_old = (times.max() - times[self.article]) / 3_600 * (times[self.article] > 0)
+        self.hours_old = (times.max() - times[self.article]) * (times[self.article] > 0)
+
+    def _spent_plans(
+        self,
+        texts: Sequence[str],
+        article: np.ndarray,
+        outcomes: np.ndarray,
+        prominent: np.ndarray,
+        events: Events,
+    ) -> np.ndarray:
+        """Plans that were carried out or whose day is over, and the rest of their previews."""
+        language = self.story.language
+        published = [self.story.articles[each].published for each in article]
+        now = max(filter(None, compress(published, ~events.stray)), default=None)
+        expired = [
+            bool(now and time and has_expired(text, language, time, now))
+            for text, time in zip(texts, published, strict=True)
+        ]
+        spent = np.logical_or(expired, outcomes.any(axis=1))
+        for line in np.flatnonzero(np.isin(article, article[spent & prominent])).tolist():
+            spent[line] |= bool(read_tenses(texts[line], language).plans)
+        return spent
 
     def _read_terms(self) -> None:
         story, rates = self.story, self.rates
@@ -128,6 +177,7 @@ class Candidates:
         )
         self.definite_subject = self._holdings(subjects, stem_ids)[0]
 
+        self.roots, _ = memberships([roots_of(text, story.language) for text in self.texts])
         numbers = [read_statement(text, story.language).numbers for text in self.texts]
         self.numbers, _ = memberships([[n.value for n in each if n.value > 2] for each in numbers])
 

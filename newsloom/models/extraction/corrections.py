@@ -14,6 +14,7 @@ import numpy as np
 
 from newsloom.lexical.scripts import fold
 from newsloom.models.text.facts import Relations, read_statement
+from newsloom.models.text.plans import ALIKE_ON_THE_DAY, carries_out, read_tenses
 
 # The judge must be this sure before a sentence is left out.
 OVERTAKEN = 0.5
@@ -55,16 +56,21 @@ def find_corrections(
     language: str,
     relations: Relations,
     *,
-    article: np.ndarray,
     published: np.ndarray,
     prominent: np.ndarray,
+    headline: np.ndarray,
+    comparable: np.ndarray,
 ) -> np.ndarray:
-    """True where the text of a column overtakes that of a row. `published` is 0 if unknown."""
-    if (article == article[0]).all():  # No article corrects itself.
-        return np.zeros((len(texts), len(texts)), dtype=bool)
+    """True where the text of a column overtakes that of a row, among the `comparable` pairs.
+
+    `published` is 0 if unknown.
+    """
+    if not comparable.any():
+        return comparable.copy()
     later, undated = np.less.outer(published, published), np.equal.outer(published, published)
     surer = relations.overtaken - relations.overtaken.T > _UNDATED_MARGIN
-    found = (relations.overtaken > OVERTAKEN) & (later | (undated & surer))
+    # A headline tells the past and the future in the present tense, so only a date can place it.
+    found = (relations.overtaken > OVERTAKEN) & (later | (undated & surer & ~headline))
 
     by_kind = defaultdict(list)
     for figure in _figures(texts, language, published):
@@ -77,12 +83,26 @@ def find_corrections(
                 same_count = _is_same_count(old, new, relations.told[pair], prominent[new.line])
                 ruled[pair] |= same_count and _is_later(old, new)
                 found[pair] &= not old.is_toll and new.since >= old.since
-    found = (found & ~ruled.T | ruled) & np.not_equal.outer(article, article)
+    found = (found & ~ruled.T | ruled) & comparable
 
     # Once the count of the dead has moved, an earlier count of the missing is out of date too.
     missing, dead = ([each.line for each in by_kind[kind]] for kind in ("missing", "dead"))
     recounts = [line for line in dead if found[dead, line].any()]
-    found[np.ix_(missing, recounts)] |= later[np.ix_(missing, recounts)]
+    found[np.ix_(missing, recounts)] |= (later & comparable)[np.ix_(missing, recounts)]
+    return found
+
+
+def find_outcomes(
+    texts: Sequence[str], language: str, relations: Relations, can_follow: np.ndarray
+) -> np.ndarray:
+    """True where a column reports as done what a row expects, among the pairs that `can_follow`."""
+    if not can_follow.any():
+        return can_follow
+    alike = np.maximum(relations.told, relations.told.T)
+    plans = np.array([bool(read_tenses(text, language).plans) for text in texts])
+    found = can_follow & plans[:, None] & (alike >= ALIKE_ON_THE_DAY)
+    for plan, report in np.argwhere(found).tolist():
+        found[plan, report] = carries_out(texts[plan], texts[report], language, alike[plan, report])
     return found
 
 

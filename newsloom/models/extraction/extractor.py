@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, compress, pairwise
 
 import numpy as np
 
@@ -21,13 +21,14 @@ from newsloom.models.extraction.salience import SalienceModel, untrained_rates
 from newsloom.models.extraction.search import Search
 from newsloom.models.extraction.shortlist import shortlist
 from newsloom.models.extraction.signals import Request
-from newsloom.models.extraction.story import TEASER_SENTENCES, Story
+from newsloom.models.extraction.story import RETOLD_SHARE, TEASER_SENTENCES, Story
 from newsloom.models.extraction.title import choose_title
 from newsloom.models.extraction.weights import Weights
 from newsloom.models.runtime import Encoder, Runtime
 from newsloom.models.text.facts import FactJudge
 from newsloom.models.text.judge import NEEDS, Judges
 from newsloom.models.text.length import Budget
+from newsloom.models.text.roots import told_share
 
 # Rates for a shorter summary rank terms no better, and are too low for the search's fixed costs.
 SHORTEST_REQUEST = 60
@@ -80,11 +81,12 @@ class Extractor:
         signals = candidates.rates.signals
         sentences = tuple(story.printed(cite(signals, line, self.facts)) for line in lines)
         reserve = (story.lines[candidates.lines[n]].sentence for n in selection.reserve)
+        unfit_titles = candidates.unfit_titles(selection.chosen[0])
         return Draft(
             draft.language,
             sentences,
             selected=True,
-            title=choose_title(story, sentences, self.facts, candidates.stale_headlines),
+            title=choose_title(story, sentences, self.facts, unfit_titles),
             precedences=_precedences(candidates, selection.chosen),
             reserve=tuple(map(story.printed, reserve)),
         )
@@ -96,7 +98,8 @@ class Extractor:
         rates = rate(story, Request(max(budget.words, SHORTEST_REQUEST), query))
         sample = story.texts[:: 1 + len(story.texts) // 20]
         expected = min(len(story.texts), len(sample) / sum(map(budget.share, sample)))
-        return Candidates(rates, sorted({*shortlist(rates, expected), *including}), self.facts)
+        lines = sorted({*shortlist(rates, expected), *including})
+        return Candidates(rates, lines, self.facts, self.reader.events)
 
     def printed(self, draft: Draft, articles: Sequence[Article]) -> list[str]:
         """The draft's sentences as the baselines rank them."""
@@ -147,8 +150,11 @@ class Extractor:
 
 def _is_whole_teaser(story: Story, budget: Budget) -> bool:
     """Then there is nothing to choose."""
-    short = len(story.articles) == 1 and len(story.lines) <= TEASER_SENTENCES
-    if not short or len(set(story.texts)) < len(story.texts):
+    texts = list(compress(story.texts, ~story.headline))
+    if len(story.articles) > 1 or len(texts) > TEASER_SENTENCES:
+        return False
+    # Some feeds give a standfirst, and then a lead that tells it again.
+    if any(told_share(*pair, story.language) > RETOLD_SHARE for pair in combinations(texts, 2)):
         return False
     return budget.fits(story.printed(line.sentence).text for line in story.lines)
 
@@ -164,8 +170,14 @@ def _precedences(candidates: Candidates, chosen: Choice) -> tuple[Precedence, ..
         for earlier in chosen[:place]:
             adjacent = earlier == chosen[place - 1] and candidates.follows[earlier, later]
             points_back = candidates.pointed_at[later] @ candidates.content[earlier] > 0
-            if introducers[earlier] or points_back or candidates.steps[earlier, later] > 0:
-                found.append(
-                    Precedence(spans[earlier], spans[later], bool(adjacent and leaning[later]))
-                )
+            # After some other sentence, it would seem to be about that one's subject.
+            pinned = earlier == chosen[place - 1] and candidates.misread[list(chosen), later].any()
+            if (
+                introducers[earlier]
+                or points_back
+                or pinned
+                or candidates.steps[earlier, later] > 0
+            ):
+                beside = bool(pinned or (adjacent and leaning[later]))
+                found.append(Precedence(spans[earlier], spans[later], beside))
     return tuple(found)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from newsloom.artifact import Artifact
 from newsloom.models.extraction.candidates import Candidates
+from newsloom.models.extraction.events import EventReader
 from newsloom.models.extraction.features import Features
 from newsloom.models.runtime.feature_network import FeatureNetwork, sigmoid
 
@@ -52,6 +53,12 @@ class Continuations:
         self.new_salience = self._untold(candidates.terms, candidates.salience)
         self.adds_toll = self._untold(candidates.gives_toll[:, None].astype(np.float32))
         self.stated = self._highest(candidates.relations.stated) > 0.99
+        # Both the opening and the sentence before say what a reader takes the subject to be.
+        last, first = self._read[:, -1:], self._read[:, :1]
+        self.misread = (candidates.misread[last] | candidates.misread[first]).any(axis=1)
+        self.misread &= ~candidates.same_article[last].any(axis=1)
+        self.misread |= self.chosen @ candidates.other_today
+        self.apart = candidates.apart[first].any(axis=1)
         self.contradicted = self._highest(candidates.relations.overtaken, both_ways=True)
 
     def features(self, own: Features) -> Features:
@@ -72,6 +79,8 @@ class Continuations:
         cosines = shared / np.sqrt(np.outer(shared.diagonal(), shared.diagonal()) + 1e-9)
         older = (candidates.hours_old - candidates.hours_old[first][:, :, None]).sum(axis=1)
         words = candidates.content.sum(axis=1) + 1
+        roots, new_roots = candidates.roots.sum(axis=1), self._untold(candidates.roots)
+        own_headline = candidates.same_article & own["headline"][:, None]
         found = {
             "opening": opening,
             "place": np.log1p(self._read.shape[1]),
@@ -119,6 +128,18 @@ class Continuations:
             "closest": self._highest(cosines),
             "like_first": cosines[first].sum(axis=1),
             "like_last": cosines[last].sum(axis=1),
+            "new_rarity": np.log1p(self._untold(candidates.content, candidates.rarity)),
+            "new_roots": new_roots / (roots + 1),
+            "old_roots": np.log1p(roots - new_roots),
+            "retold_roots": self._highest(
+                candidates.roots @ candidates.roots.T / (roots + 1)[:, None]
+            ),
+            "told_by_first": told[first].sum(axis=1),
+            "told_both_ways": self._highest(np.minimum(told, told.T)),
+            "same_headlines": self._highest(candidates.tell_one_headline),
+            "opening_headline": own["headline"] & opening,
+            "after_headline": own["headline"][first].any(axis=1, keepdims=True),
+            "after_own_headline": own_headline[self._read].any(axis=1),
         }
         return {name: _spread(each, self.chosen.shape) for name, each in (own | found).items()}
 
@@ -136,7 +157,9 @@ class Reader:
     """Learned from labelled summaries. Without an artifact, it goes by a few of the features."""
 
     def __init__(self, artifact: Artifact | None) -> None:
-        self._network = FeatureNetwork(artifact.arrays, "reader") if artifact else None
+        arrays = artifact.arrays if artifact else {}
+        self._network = FeatureNetwork(arrays, "reader") if arrays else None
+        self.events = EventReader(arrays) if "events.columns" in arrays else None
 
     def judge(self, continuations: Continuations, own: Features) -> Verdicts:
         chances = self.chances(continuations.features(own))

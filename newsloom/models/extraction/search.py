@@ -6,7 +6,7 @@ import numpy as np
 
 from newsloom.models.extraction.candidates import Candidates
 from newsloom.models.extraction.corrections import OVERTAKEN
-from newsloom.models.extraction.features import own_features
+from newsloom.models.extraction.features import Features, own_features
 from newsloom.models.extraction.reader import Choice, Continuations, Reader
 from newsloom.models.extraction.weights import Weights
 from newsloom.models.text.length import Budget
@@ -57,7 +57,10 @@ class Search:
         self._merits = merits + weights.sentence - weights.change * candidates.changed
         self._merits -= weights.old_figure * candidates.recalls_old
         self._merits -= weights.depth * self._own["position"]
-        self._unfit = _unfit(candidates)
+        self._merits -= weights.headline * _needless_headlines(candidates, self._own)
+        self._unfit = _unfit(candidates, weights.one_event)
+        unfit_to_open = self._unfit | (candidates.outsider & weights.one_event)
+        self._unfit_to_open = self._unfit if unfit_to_open.all() else unfit_to_open
         # Fusion weighs words by the sources that have them, and with one seldom finds room to make.
         self._reserving = candidates.story.sources > 1
         self._width = _BEAM if budget.words <= _LONGEST_SEARCHED else 1
@@ -113,7 +116,8 @@ class Search:
         )
         barred = next_ones.chosen | (repeat > _REPEAT) | next_ones.stated
         barred |= next_ones.contradicted > OVERTAKEN
-        barred |= self._unfit
+        barred |= self._unfit if beam[0] else self._unfit_to_open
+        barred |= next_ones.misread | (next_ones.apart & weights.one_event)
         completions = next_ones.completed[:, None, :] & candidates.makes_mention
         return np.where(barred, -np.inf, gains), self._costs + completions @ self._completion_costs
 
@@ -139,15 +143,24 @@ class Search:
         return [row for row, _ in kept.values()], [column for _, column in kept.values()]
 
 
-def _unfit(candidates: Candidates) -> np.ndarray:
+def _unfit(candidates: Candidates, one_event: bool) -> np.ndarray:
     """Those never chosen, unless the story has nothing better.
 
     Part of a quotation would pass for the reporter's own words, or for another speaker's.
     """
-    for unfit in (candidates.overtaken | candidates.half_quoted, candidates.overtaken):
+    stray = candidates.stray & one_event
+    misleading = stray | candidates.overtaken
+    for unfit in (misleading | candidates.half_quoted, misleading, stray):
         if not unfit.all():
             return unfit
     return np.zeros(len(candidates), dtype=bool)
+
+
+def _needless_headlines(candidates: Candidates, own: Features) -> np.ndarray:
+    """From a half for any headline, to two for one that a lead which can stand alone tells."""
+    can_open = own["lead"] * own["needs_nothing"] * own["report"] * ~candidates.overtaken
+    told = (candidates.relations.told * can_open[:, None]).max(axis=0)
+    return own["headline"] * (0.5 + 1.5 * told)
 
 
 def _risk(chance: np.ndarray) -> np.ndarray:

@@ -22,9 +22,10 @@ from newsloom.lexical.words import (
 from newsloom.models.text.analysis import AnalysedSentence, Analysis, analyse
 from newsloom.models.text.copies import find_originals
 from newsloom.models.text.draft import in_reading_order
-from newsloom.models.text.judge import Judges, shipped_judge
+from newsloom.models.text.judge import NEEDS, Judges, shipped_judge
 from newsloom.models.text.language import UNKNOWN
 from newsloom.models.text.names import is_name_part
+from newsloom.models.text.roots import told_share
 from newsloom.models.text.sentences import ends_sentence
 
 _SHORTEST_PROSE = 5
@@ -33,6 +34,9 @@ _LONGEST_QUOTATION = 4
 # An article of no more sentences than this is a teaser, whose news may be in its headline alone.
 TEASER_SENTENCES = 3
 _MOST_HEADLINES = 12
+_STANDS_ALONE = 0.35
+# A sentence with this share of its words in another tells much the same.
+RETOLD_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -155,6 +159,13 @@ class Story:
         return votes.most_common(1)[0][0] if votes else None
 
     @cached_property
+    def hours(self) -> np.ndarray:
+        """When each article was published, or 0."""
+        return np.array(
+            [a.published.timestamp() / 3_600 if a.published else 0 for a in self.articles]
+        )
+
+    @cached_property
     def headlines(self) -> dict[int, AnalysedSentence]:
         """Different ones by their articles, newest first, and spread over a large story."""
         found: dict[str, tuple[int, AnalysedSentence]] = {}
@@ -214,9 +225,9 @@ def _read_articles(
             for index, each in enumerate(analysis.sentences)
             if each.span in drafted
         ]
-        # An article that stands alone has its headline for a title, and needs it no further.
-        wants_headline = len(lines) <= TEASER_SENTENCES if analysed[1:] else not lines
-        if wants_headline and (headline := analysis.headline):
+        headline = analysis.headline if len(lines) <= TEASER_SENTENCES else None
+        # An article that stands alone has its headline for a title, and seldom needs it further.
+        if headline and (analysed[1:] or not lines or _leans_on(lines[0].analysed, headline)):
             lines.insert(0, Line(Sentence(headline.text, (headline.span,)), headline, -1))
         if lines:
             read.append((article, analysis, lines))
@@ -225,6 +236,13 @@ def _read_articles(
         for article, analysis in analysed
         if analysis.sentences
     ]
+
+
+def _leans_on(teaser: AnalysedSentence, headline: AnalysedSentence) -> bool:
+    """As "The move comes after a strike" does, which tells nothing of the move."""
+    if teaser.needs[NEEDS.index("nothing")] >= _STANDS_ALONE:
+        return False
+    return told_share(headline.text, teaser.text, headline.language) < RETOLD_SHARE
 
 
 def _all_lines(analysis: Analysis) -> list[Line]:

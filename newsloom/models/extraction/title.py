@@ -9,21 +9,27 @@ from newsloom.models.extraction.corrections import OVERTAKEN
 from newsloom.models.extraction.story import Story, in_script
 from newsloom.models.text.facts import FactJudge, read_statement
 
-# Below this, a headline is about something other than what the summary opens with.
+# Below this, another article's headline is about something other than the opening.
 _ON_THE_OPENING = 0.1
+# What a headline gains by being over the opening in its own article, and loses by being quoted in
+# the summary, by asking a question, and for each day that it is older than the opening.
+_OWN, _QUOTED, _QUESTION, _A_DAY = 0.3, 1.0, 0.3, 0.2
 
 
 def choose_title(
-    story: Story, sentences: Sequence[Sentence], judge: FactJudge, stale: Collection[str] = ()
+    story: Story, sentences: Sequence[Sentence], judge: FactJudge, unfit: Collection[str] = ()
 ) -> str:
-    """The headline that best tells the opening and that no later report overtook; else the opening.
+    """The headline that best tells the opening, but for the `unfit`; or else the opening.
 
     Among equals, the newest.
     """
-    headlines = [each for each in story.headlines.values() if each.text not in stale]
     said = [each.text for each in sentences]
-    if not headlines:
+    opener = [each.id for each in story.articles].index(sentences[0].sources[0].document)
+    offered = story.headlines | {opener: story.analyses[opener].headline}
+    fit = {article: each for article, each in offered.items() if each and each.text not in unfit}
+    if not fit:
         return said[0]
+    headlines, own = list(fit.values()), np.equal(list(fit), opener)
     texts = [each.text for each in headlines]
     values = {n.value for text in said for n in read_statement(text, story.language).numbers}
     unsaid = np.array([bool({n.value for n in each.numbers} - values) for each in headlines])
@@ -32,12 +38,21 @@ def choose_title(
 
     told, _, overtaken = judge.compare([*said, *texts], [*said, *texts])
     summary, titles = slice(len(said)), slice(len(said), None)
-    contradicted = overtaken[titles, summary].max(axis=1) > OVERTAKEN
     on_opening = (told[0, titles] + told[titles, 0]) / 2
-    borne_out = told[summary, titles].max(axis=0)
-    plain = np.array([each.report * each.worth / 3 for each in headlines])
-    scores = np.where(contradicted, -np.inf, on_opening + borne_out / 2 + plain / 2 - unsaid / 3)
-    best = int(scores.round(3).argmax())
-    if contradicted[best] or (len(story.articles) > 1 and on_opening[best] < _ON_THE_OPENING):
+    sound = (overtaken[titles, summary].max(axis=1) <= OVERTAKEN) & (
+        own | (on_opening >= _ON_THE_OPENING)
+    )
+    if not sound.any():
         return said[0]
-    return in_script(texts[best], story.script)
+    quoted = {each.sources[0] for each in sentences}
+    days_older = (story.hours[opener] - story.hours[list(fit)]) * (story.hours[list(fit)] > 0) / 24
+    scores = (
+        on_opening
+        + told[summary, titles].max(axis=0) / 2
+        + [each.report * each.worth / 6 - _QUOTED * (each.span in quoted) for each in headlines]
+        + _OWN * own
+        - unsaid / 3
+        - _QUESTION * np.array(["?" in text or "？" in text for text in texts])
+        - _A_DAY * days_older.clip(0, 3)
+    )
+    return in_script(texts[np.where(sound, scores, -np.inf).round(3).argmax()], story.script)

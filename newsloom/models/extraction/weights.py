@@ -17,12 +17,12 @@ class Weights:
 
     # Gains: for each sentence; for each word and word pair that a person's summary is expected to
     # share; for a correction of what other articles lead with; and for the latest death toll.
-    sentence: float = 0.0
-    salience: float = 0.08
+    sentence: float = 0.5
+    salience: float = 0.04
     correction: float = 0.5
     toll: float = 3.0
     # For a sentence that follows a summary which is still bare.
-    bare: float = 0.4
+    bare: float = 0.7
     # Costs for each unit of -log(1 - p), where p is the chance that a sentence is unclear or a
     # repeat; that the first is not the main news; and that a later one is filler.
     fault: float = 8.0
@@ -33,17 +33,26 @@ class Weights:
     change: float = 0.1
     old_figure: float = 2.0
     depth: float = 0.0
+    # A card shows a headline above the summary, so a lead that tells the same is better.
+    headline: float = 1.0
+    # Whether articles about another event than the opening's are left out.
+    one_event: bool = True
 
     def suited_to(self, story: Story, options: Options) -> Self:
         weights = self
         if options.method == "overview":
             # As much of what people would write as fits, at some cost in how it reads.
             weights = replace(weights, salience=1.0, toll=1.0, fault=1.0, opening=1.0, filler=1.0)
+            weights = replace(weights, sentence=0.0, bare=0.4)
         elif story.sources == 1:
             # With no other source to agree, the writer's own order says most. Chinese references
             # follow it more closely than English ones do.
             sentence, depth = (4.0, 3.0) if story.language == "zh" else (1.5, 1.0)
-            weights = replace(weights, sentence=sentence, depth=depth, filler=3.0)
+            weights = replace(
+                weights, sentence=sentence, salience=0.08, bare=0.4, depth=depth, filler=3.0
+            )
+        if options.query or options.method == "overview":
+            weights = replace(weights, one_event=False)
         if options.query:
             # The answer matters, whether or not it is the main news.
             weights = replace(weights, fault=weights.fault / 3, opening=0, filler=0, depth=0)

@@ -172,6 +172,7 @@ class Compressor:
         is_pointed_at = self._draft.sentences[place].sources[0] in self._pointed_at or any(
             word in PRONOUNS for text in later[:1] for word in lower_words(text, self._language)[:2]
         )
+        subject = self._subject(place)
         for cut in self._cuts.cuts(text):
             phrase, before = text[cut.start : cut.end], f"{above} {text[: cut.start]}"
             lost = self._stems(phrase) - self._stems(before)
@@ -183,9 +184,15 @@ class Compressor:
             if is_introduction or has_figure or days(phrase) - days(before):
                 continue
             # Brackets give a short form or another name, which matters only if it is used again.
-            needed = self._stems(*after) if in_brackets else self._presupposed(after)
+            needed = self._stems(*after) if in_brackets else self._presupposed(after) | subject
             if lost.isdisjoint(needed) and (in_brackets or not is_pointed_at):
                 yield _Choice(place, cut, frozenset() if in_brackets else lost)
+
+    def _subject(self, place: int) -> frozenset[str]:
+        """The names that keep another article's sentence from passing for the opening's subject."""
+        first, own = (self._draft.sentences[each].sources[0].document for each in (0, place))
+        titles = [each.title for each in self._articles if each.id == own != first]
+        return self._stems(*(n.text for each in titles for n in find_names(each, self._language)))
 
     def _presupposed(self, texts: Sequence[str]) -> frozenset[str]:
         """The words of names, and of phrases such as "the deal", which take the reader to know."""

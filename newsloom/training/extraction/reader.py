@@ -10,12 +10,14 @@ from pydantic import BaseModel, Field
 from newsloom.artifact import Artifact, Card
 from newsloom.domain import Kind, Options, Record
 from newsloom.errors import InputError, TooLittleDataError
+from newsloom.models.extraction import Extractor
 from newsloom.models.extraction.features import Features, own_features
 from newsloom.models.extraction.reader import Continuations, Reader
 from newsloom.models.extraction.story import Story
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.text.draft import story_language
 from newsloom.models.text.length import Budget
+from newsloom.training.extraction.events import fit_events
 from newsloom.training.feature_network import DEFAULT_SCHEDULE, fit_network
 from newsloom.training.records import read_articles, read_labelled
 from newsloom.training.run import TrainerSettings, TrainingRun
@@ -55,7 +57,7 @@ class Steps(BaseModel):
 
 
 class Settings(TrainerSettings):
-    epochs: float = Field(20, gt=0, le=1_000)
+    epochs: float = Field(12, gt=0, le=1_000)
 
 
 def usable(record: Record, language: str) -> bool:
@@ -70,20 +72,22 @@ def fit(records: Sequence[Record], run: TrainingRun) -> Artifact:
     settings, pipeline = run.read_settings(Settings), _pipeline(run)
     examples: list[tuple[Features, np.ndarray]] = []
     for number, record in enumerate(records):
-        run.report(0.8 * number / len(records), "reading stories")
+        run.report(0.7 * number / len(records), "reading stories")
         examples += labelled_features(record, pipeline)
     if not examples:
         raise TooLittleDataError("no judged sentence ends where one of its document's does")
     features, targets = stacked(examples)
-    schedule = replace(DEFAULT_SCHEDULE, epochs=settings.epochs)
+    schedule = replace(DEFAULT_SCHEDULE, epochs=settings.epochs, weight_decay=0.4)
     active = run.active.get(Kind.READER)
     start = active.arrays if active else None
-    arrays = fit_network(
+    arrays = fit_events([_read_story(each, pipeline)[0] for each in records], run, start)
+    arrays |= fit_network(
         "reader",
         features,
         targets,
         run,
-        dropout=0.3,
+        hidden=(64,),
+        dropout=0.5,
         schedule=schedule,
         start=start,
         progress=(0.8, 1),
@@ -108,11 +112,8 @@ def score(
 
 def labelled_features(record: Record, pipeline: Pipeline) -> Iterator[tuple[Features, np.ndarray]]:
     """For each step, its judged sentences' features and targets."""
-    articles, options = read_articles(record), Options()
     steps = read_labelled(record, Steps).steps
-    draft, pins = pipeline.start(articles, options)
-    extractor = pipeline.extractor(draft.language, pins)
-    story = Story(draft, articles, extractor.judges)
+    story, extractor = _read_story(record, pipeline)
     spans = (line.analysed.span for line in story.lines)
     lines = {(span.document, span.field, span.end): line for line, span in enumerate(spans)}
 
@@ -122,7 +123,7 @@ def labelled_features(record: Record, pipeline: Pipeline) -> Iterator[tuple[Feat
     quoted = {line_of(each) for step in steps for each in (*step.after, *step.next)}
     if not (wanted := [line for line in quoted if line is not None]):
         return
-    candidates = extractor.candidates(story, Budget.of(options, draft.language), including=wanted)
+    candidates = extractor.candidates(story, Budget.of(Options(), story.language), including=wanted)
     own = own_features(candidates)
     number = {line: place for place, line in enumerate(candidates.lines.tolist())}
     for step in steps:
@@ -140,6 +141,13 @@ def stacked(examples: Sequence[tuple[Features, np.ndarray]]) -> tuple[Features, 
         name: np.concatenate([each[name] for each, _ in examples]) for name in examples[0][0]
     }
     return features, np.vstack([targets for _, targets in examples])
+
+
+def _read_story(record: Record, pipeline: Pipeline) -> tuple[Story, Extractor]:
+    articles = read_articles(record)
+    draft, pins = pipeline.start(articles, Options())
+    extractor = pipeline.extractor(draft.language, pins)
+    return Story(draft, articles, extractor.judges), extractor
 
 
 def _pipeline(run: TrainingRun) -> Pipeline:

@@ -136,3 +136,47 @@ def test_a_first_death_is_told_although_its_report_repeats_the_event(extract):
         "guard said on Wednesday."
     )
     assert "died" in extract(FERRY[0], FERRY[2], death, dated=True).text
+
+
+@pytest.mark.parametrize(
+    ("preview", "report", "plan"),
+    [
+        (
+            "The senate will vote on the fisheries treaty with Orvania, its speaker said. "
+            "The result is expected to be close.",
+            "The senate voted by 61 to 39 for the fisheries treaty with Orvania.",
+            "will vote",
+        ),
+        (
+            "Envoys of Orvania and Korvath are set to meet in Lyr on Monday to discuss a truce.",
+            "Orvania and Korvath opened their first direct talks in Lyr on Monday.",
+            "set to meet",
+        ),
+        (
+            "前议员罗启帆明天将刑满出狱，他因非法集会被判入狱10个月。",
+            "前议员罗启帆今天刑满出狱，数十名支持者到场迎接。",
+            "将刑满",
+        ),
+    ],
+)
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize("words", [30, 2_000])
+def test_a_preview_gives_way_to_the_report(extract, preview, report, plan, dated, words):
+    text = extract(preview, report, dated=dated, words=words).text
+    assert report in text
+    assert plan not in text
+    assert "expected" not in text
+
+
+def test_a_plan_that_is_still_to_come_is_kept(extract):
+    assert "will try to refloat" in extract(*FERRY, dated=True, words=2_000).text
+
+
+def test_today_means_one_day_throughout(extract):
+    text = extract(
+        "青屿港今天因台风关闭，30艘货轮在港外等候。",
+        "青屿港务局今天表示，台风造成港口两座吊机倒塌，损失约8000万元。",
+        dated=True,
+        sentences=4,
+    ).text
+    assert text.count("今天") == 1

@@ -4,6 +4,7 @@ import pytest
 
 from newsloom.domain import Article, Options
 from newsloom.lexical.scripts import fold
+from newsloom.producers.formats import summary_as_text
 
 ADMISSION = (
     "Prosecutors charged the shipping magnate Anders Holm with tax fraud in Lyr on Monday. "
@@ -116,3 +117,40 @@ def test_a_chinese_summary_and_its_title_are_in_the_script_of_most_sources(
     assert len(summary.sentences) == 3
     assert (fold(printed) == printed) == (traditional_sources == 1)
     assert ("岚" in printed) != ("嵐" in printed)
+
+
+@pytest.mark.parametrize(
+    ("teaser", "leans"),
+    [
+        ("The move comes after a month of strikes by its crews.", True),
+        ("Veld Lines will close its Halden ferry route in May, the company said on Monday.", False),
+    ],
+)
+def test_a_lone_teaser_follows_its_headline_only_if_it_leans_on_it(summarize, teaser, leans):
+    headline = "Veld Lines to close Halden ferry route"
+    summary, _ = summarize((headline, teaser))
+    assert summary.text == f"{headline}. " * leans + teaser
+    assert summary_as_text(summary).count(headline) == 1
+
+
+def test_a_lead_that_tells_the_news_opens_and_a_headline_is_the_title(summarize):
+    lead = "Ferry operator Veld Lines said on Monday that it will close its Halden route in May."
+    summary, articles = summarize(
+        ("Veld Lines to close Halden ferry route", lead),
+        ("Halden loses its ferry as Veld Lines pulls out", "The move comes after a long strike."),
+    )
+    assert summary.sentences[0].text == lead
+    assert summary.title == articles[0].title
+    assert all(each.sources[0].field == "text" for each in summary.sentences)
+
+
+def test_a_standfirst_is_not_given_beside_the_lead_that_retells_it(summarize):
+    summary, _ = summarize(
+        (
+            "Library book returned 90 years late",
+            "The book was handed back to Halden library by a builder who found it in a wall.\n"
+            "A builder has handed a book back to Halden library 90 years late, after he found it "
+            "in a wall.",
+        )
+    )
+    assert summary.text.count("builder") == 1
