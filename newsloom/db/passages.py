@@ -17,7 +17,6 @@ from sqlalchemy import (
     literal_column,
     select,
     table,
-    text,
 )
 
 from newsloom.db.portable import batches
@@ -32,7 +31,7 @@ from newsloom.search.terms import labels_of, term_list
 _PASSAGE_TERMS = 2_000
 _OVERLAP = MAX_SEARCH_CHARS
 _HEADLINE_WEIGHT = 2
-_FTS = table(FTS_TABLE, column("rowid"), column("terms"))
+_FTS = table(FTS_TABLE, column("rowid"), column("terms"), column("rank"), column(FTS_TABLE))
 _BY_LENGTH: Any = literal_column("1")  # Makes ts_rank divide by the logarithm of the length.
 
 
@@ -77,10 +76,23 @@ def matching(connection: Connection, clause: Clause, *, scored: bool = False) ->
     return found.add_columns((score * PassageRow.weight).label("score")) if scored else found
 
 
-def purge(connection: Connection) -> None:
-    """FTS5 only marks a term as deleted, and keeps it until its segments are merged."""
-    if connection.dialect.name == "sqlite":
-        connection.execute(text(f"INSERT INTO {FTS_TABLE}({FTS_TABLE}) VALUES ('optimize')"))
+def purge(connection: Connection, pages: int, *, begun: bool) -> bool:
+    """Go on merging SQLite's index into one segment, and return whether more is left to merge.
+
+    FTS5 only marks a term as deleted, and keeps it until then. Others may write between calls.
+    """
+
+    def command(name: str, value: int) -> bool:
+        changes = select(func.total_changes())
+        before = connection.execute(changes).scalar_one()
+        connection.execute(insert(_FTS).values({FTS_TABLE: name, "rank": value}))
+        return connection.execute(changes).scalar_one() - before > 1
+
+    if not begun:
+        command("usermerge", 2)  # Otherwise three new segments could stall a merge of two.
+    # A negative size starts a merge of everything. The second call tells whether it has ended,
+    # where the first may only have met what others wrote meanwhile.
+    return command("merge", pages if begun else -pages) and command("merge", pages)
 
 
 def _passages(article: Article) -> Iterator[tuple[int, list[str]]]:

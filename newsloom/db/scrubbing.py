@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Collection
+from time import sleep
 
 from sqlalchemy import Connection, select, update
 
@@ -15,6 +16,9 @@ from newsloom.domain import Article, JobState
 _OPENING_CHARS = 200
 # Rewriting the file stops every writer. A file of this size takes a few seconds.
 _LARGEST_REWRITTEN = 256 * 2**20
+# The index is merged in parts of about a tenth of a second. SQLite keeps no queue of writers, so
+# each part is followed by a pause that is long enough for a waiting one to try again.
+_MERGED_PAGES, _PAUSE_SECONDS = 1_000, 0.06
 
 
 def scrub_training(connection: Connection, articles: Collection[Article]) -> None:
@@ -41,7 +45,9 @@ def scrub_training(connection: Connection, articles: Collection[Article]) -> Non
 def scrub_files(database: Database) -> None:
     """After a deletion has committed. PostgreSQL's own vacuum does this in its time."""
     if database.engine.name == "sqlite":
-        database.write(passages.purge)
+        begun = False
+        while begun := database.write(passages.purge, _MERGED_PAGES, begun=begun):
+            sleep(_PAUSE_SECONDS)
         database.read(_rewrite)
 
 

@@ -1,5 +1,6 @@
 import zlib
 from contextlib import suppress
+from itertools import count
 
 import pytest
 from sqlalchemy import inspect
@@ -178,6 +179,31 @@ def test_a_file_too_large_to_rewrite_keeps_no_word_either(newsroom, client, monk
     client.articles.delete("marked")
 
     assert places(client) == set()
+
+
+@pytest.mark.parametrize("written", [1, 3])
+def test_others_write_while_the_index_is_merged(newsroom, client, monkeypatch, written):
+    if client.backend.database.engine.name != "sqlite":
+        pytest.skip("PostgreSQL's vacuum clears its index")
+    numbers = count()
+
+    def store(words):
+        number = next(numbers)
+        text = " ".join(f"w{number}x{word}" for word in range(words))
+        client.submit(ready(f"story-{number}", text))
+
+    newsroom.summarize({"id": "ferry", "documents": [MARKED, OTHER]})
+    for _ in range(6):
+        store(3_000)
+    monkeypatch.setattr(scrubbing, "_MERGED_PAGES", 4)
+    monkeypatch.setattr(scrubbing, "sleep", lambda _: [store(5) for _ in range(written)])
+
+    client.articles.delete("marked")
+
+    assert next(numbers) > 6 + written
+    assert places(client) == set()
+    newsroom.work()
+    assert ids(client.stories.list(search="w6x4")) == ["story-6"]
 
 
 def test_its_feed_keeps_no_word_and_does_not_bring_it_back(newsroom, settings):
