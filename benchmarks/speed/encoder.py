@@ -3,10 +3,12 @@
 from functools import partial
 from statistics import median
 from time import perf_counter, sleep
+from unittest.mock import patch
 
 from benchmarks.workers import fresh_installation, read_articles, work_here, worker_here
 from newsloom.db.portable import batches
 from newsloom.models.extraction.baselines import ETSDG_ENCODER
+from newsloom.tasks.grouping import READ_AT_ONCE
 
 _ARTICLES_A_POLL = 10
 # Longer than a job must wait before a worker takes it along with another.
@@ -19,7 +21,8 @@ def under_a_backlog(chosen):
     teasers = read_articles(chosen.data, "days/en_us_feeds")[:610]
     openings = read_articles(chosen.data, "headlines/en")[:65]
     openings = [{"id": each["id"], "text": each["text"][:500]} for each in openings]
-    with fresh_installation(chosen.servers, burst_seconds=0) as installation:
+    as_on_a_card = patch.dict(READ_AT_ONCE, cpu=READ_AT_ONCE["cuda"])
+    with as_on_a_card, fresh_installation(chosen.servers, burst_seconds=0) as installation:
         context, submit = worker_here(installation), installation.client.submit
         backlogs = {
             "Polls of ten teasers": (

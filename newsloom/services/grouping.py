@@ -52,10 +52,11 @@ def read_arrivals(
     revisions: Collection[str],
     judges: EventJudges,
     pause: Callable[[], None] = lambda: None,
+    at_once: int = _READ_AT_ONCE,
 ) -> tuple[dict[str, Arrival], dict[str, Exception]]:
     """By revision, the articles in reading order, and why each of the others cannot be read.
 
-    `pause` is called between the parts of a long reading.
+    `pause` is called after each part of a long reading, which has `at_once` articles.
     """
     loaded = database.read(articles.load, list(revisions))
     revision_of = dict(zip(map(id, loaded), revisions, strict=True))
@@ -82,7 +83,7 @@ def read_arrivals(
             read[revision] = _arrival(article, revision, profile, analysis)
 
     for language, ours in by_language.items():
-        for number, part in enumerate(batches(ours, _READ_AT_ONCE)):
+        for number, part in enumerate(batches(ours, at_once)):
             if number:
                 pause()
             attempt(part, language)

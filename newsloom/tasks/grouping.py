@@ -9,17 +9,19 @@ from sqlalchemy import Connection
 from newsloom.db import analyses, arrivals, grouping, grouping_turn, intake, jobs, leases, members
 from newsloom.db.leases import Claim
 from newsloom.domain import Ticket
-from newsloom.models.grouping.placing import place
+from newsloom.models.grouping.placing import Group, place
 from newsloom.services.grouping import Arrival, SqlArchive, group_alone, read_arrivals
 from newsloom.tasks.context import WorkerContext
 from newsloom.tasks.leased import JobByJob, Store, give_way
 from newsloom.watchdog import time_limit
 
 _TURN_POLL_SECONDS = 0.02
-# A job with more articles lets an interactive one take its turn. It must then decide again, so it
-# does that only a few times.
+# A job with more articles lends its turn to interactive ones. Some of those make it decide again,
+# so it does that only a few times.
 _QUICKLY_DECIDED = 200
 _MOST_WAYS_GIVEN = 2
+# Articles read between pauses. A CPU encodes one at a time anyway, and a GPU needs a batch.
+READ_AT_ONCE = {"cpu": 24, "cuda": 160}
 
 
 class Groupings(JobByJob):
@@ -49,7 +51,8 @@ class Groupings(JobByJob):
     def _arrivals(self) -> tuple[dict[str, Arrival], dict[str, Exception]]:
         context, revisions = self.context, set().union(*self._given.values())
         judges, pause = context.pipeline.event_judges(), partial(give_way, context, self.claims[0])
-        return read_arrivals(context.backend.database, revisions, judges, pause)
+        at_once = READ_AT_ONCE[context.pipeline.runtime.device]
+        return read_arrivals(context.backend.database, revisions, judges, pause, at_once)
 
 
 def _group_alone(
@@ -74,6 +77,9 @@ def _join_archive(
 
     The stories are stored before the job ends, so that the next turn sees them. A job that runs
     again finds its articles in place, and changes nothing.
+
+    Articles that others added while the turn was on loan were judged without this job's, so it
+    takes one more turn to place them again.
     """
     database, given = context.backend.database, claim.payload["revisions"]
     settings = context.settings
@@ -87,10 +93,18 @@ def _join_archive(
     def store(connection: Connection) -> list[Ticket] | None:
         if not grouping_turn.end(connection, claim):
             return None
+        if not arrived.keys().isdisjoint(arrivals.latest(connection, added)):
+            return None
+        decided = groups
+        if len(arrived) > _QUICKLY_DECIDED or grouping.whereabouts(connection, arrived):
+            grouping_turn.revoke(connection)  # A lender must decide again, with these in view.
+        elif grouping_turn.hand_back(connection, [due[id] for id in arrived]):
+            decided = _only_additions(groups, arrived)
         _store_analyses(connection, arrived.values())
-        stories = archive.store(connection, groups, arrived)
+        stories = archive.store(connection, decided, arrived)
         # Other stories may have healed on the way, but the producer did not ask for those.
-        ours = {story for story, _ in grouping.whereabouts(connection, [*arrived, *kept]).values()}
+        placed = grouping.whereabouts(connection, [*(wanted.keys() & arrived), *kept])
+        ours = {story for story, _ in placed.values()}
         asked = [each for each in stories if each.story in ours]
         asked += members.current(connection, sorted(ours - {each.story for each in asked}))
         healed = [each for each in stories if each.story not in ours]
@@ -102,22 +116,35 @@ def _join_archive(
         return accepted.tickets + beside.tickets
 
     ways_left = _MOST_WAYS_GIVEN if len(read) > _QUICKLY_DECIDED and not claim.interactive else 0
+    others: list[str] = []
     while True:
         _wait_for_turn(context, claim, gives_way=ways_left > 0)
-        ways_left -= 1
         with time_limit(settings.stage_seconds):
             wanted, kept = database.read(_unplaced, given)
-            edits, more = read_arrivals(database, set(wanted.values()) - {*read, *faults}, judges)
+            due = wanted | (database.read(_placed, others) if others else {})
+            edits, more = read_arrivals(database, set(due.values()) - {*read, *faults}, judges)
             read, faults = read | edits, faults | more
             arrived = {
                 each.byline.id: each
                 for revision, each in read.items()
-                if wanted.get(each.byline.id) == revision
+                if due.get(each.byline.id) == revision
             }
             archive = SqlArchive(database, judges)
             groups = place([each.profile for each in arrived.values()], archive, judges)
+        added = _recall_turn(context, claim) if ways_left > 0 else []
+        others += added
+        ways_left -= 1
         if (tickets := database.write(store)) is not None:
-            return lambda _: tickets
+            if not added:
+                return lambda _: tickets
+            context.backend.dispatcher.publish(tickets)
+            ways_left = 0
+
+
+def _only_additions(groups: Sequence[Group], arrived: Collection[str]) -> list[Group]:
+    """Without merging or moving what is stored, about which the turn's lender is deciding."""
+    kept = (Group([id for id in g.articles if id in arrived], g.stories[:1]) for g in groups)
+    return [each for each in kept if each.articles]
 
 
 def _store_analyses(connection: Connection, read: Collection[Arrival]) -> None:
@@ -148,6 +175,18 @@ def _unplaced(connection: Connection, given: Sequence[str]) -> tuple[dict[str, s
     placed = {id for id, (_, revision) in found.items() if revision == latest[id]}
     wanted = {id: revision for id, revision in latest.items() if id not in placed}
     return wanted, sorted(placed)
+
+
+def _placed(connection: Connection, given: Sequence[str]) -> dict[str, str]:
+    """By article id, the revisions that the live stories now hold of these articles."""
+    found = grouping.whereabouts(connection, arrivals.latest(connection, given))
+    return {id: revision for id, (_, revision) in found.items()}
+
+
+def _recall_turn(context: WorkerContext, claim: Claim) -> list[str]:
+    while (added := context.backend.database.write(grouping_turn.recall, claim)) is None:
+        time.sleep(_TURN_POLL_SECONDS)
+    return added
 
 
 def _wait_for_turn(context: WorkerContext, claim: Claim, *, gives_way: bool) -> None:

@@ -39,8 +39,8 @@ HANDLERS = {
 _BATCHES = {Step.GROUP: 300, Step.TRAIN: 0}
 # So that a stream of urgent jobs cannot starve the backlog.
 _MOST_OVERTAKING = 8
-# A batch that takes longer stores what it has, and lets interactive jobs pass.
-_SLICE_SECONDS = 1.0
+# A batch that takes longer stores what it has, and more often than that lets interactive jobs pass.
+_SLICE_SECONDS, _PAUSE_SECONDS = 1.0, 0.1
 
 # Runs in the transaction that ends a job's step. It returns the tickets of any jobs that it adds.
 Store = Callable[[Connection], Sequence[Ticket] | None]
@@ -126,12 +126,14 @@ def _work(context: WorkerContext, claims: list[Claim], *, hurried: bool) -> list
     ready: list[Claim] = []
     batch: Batch | None = None
     with _renewing(context, claims):
-        pause = time.monotonic() + _SLICE_SECONDS
+        stored = paused = time.monotonic()
         for claim in claims:
-            if batch and time.monotonic() > pause:
+            if batch and time.monotonic() > stored + _SLICE_SECONDS:
                 moved += _store(batch, ready)
+                ready, stored = [], time.monotonic()
+            if batch and time.monotonic() > paused + _PAUSE_SECONDS:
                 give_way(context, claim)
-                ready, pause = [], time.monotonic() + _SLICE_SECONDS
+                paused = time.monotonic()
             started = time.perf_counter()
             try:
                 # Imported under the lease, so that a broken installation hands jobs back.

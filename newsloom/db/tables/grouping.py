@@ -55,7 +55,7 @@ class StoryKeyRow(Base):
 
 
 class TurnRow(Base):
-    """The job that may change the live stories, for as long as it keeps this lease. One at most."""
+    """The job that may change the live stories while it keeps this lease, and any lender."""
 
     __tablename__ = "grouping_turn"
 

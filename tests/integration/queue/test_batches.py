@@ -6,7 +6,6 @@ import pytest
 from sqlalchemy import select
 
 from harness.samples import story
-from newsloom.db import grouping_turn, leases
 from newsloom.db.tables.jobs import DraftRow
 from newsloom.domain import Options, Step
 from newsloom.errors import ModelError
@@ -80,7 +79,7 @@ def test_an_error_is_charged_to_its_own_stage_and_job(client, context, pipeline,
 
 
 def test_an_interactive_job_passes_a_grouping_that_has_begun(client, context, monkeypatch):
-    monkeypatch.setattr("newsloom.services.grouping._READ_AT_ONCE", 2)
+    monkeypatch.setitem(grouping.READ_AT_ONCE, "cpu", 2)
     loose = [document for number in range(3) for document in story(number)["documents"]]
     [job] = submit(client, loose)
     encoder = context.pipeline.runtime.encoder(client.settings.encoder)
@@ -96,25 +95,6 @@ def test_an_interactive_job_passes_a_grouping_that_has_begun(client, context, mo
 
     assert seen == ["queued", "done", "done"]
     assert client.jobs.get(job).state == "done"
-
-
-def test_a_large_grouping_gives_up_its_turn_but_only_twice(client, context, monkeypatch):
-    monkeypatch.setattr(grouping, "_QUICKLY_DECIDED", 1)
-    [large] = submit(client, story(0)["documents"])
-    database, taken = client.backend.database, []
-
-    def place(*arguments, healthy=grouping.place):
-        [job] = submit(client, lone(len(taken) + 1)["documents"], interactive=True)
-        [claim] = database.write(leases.claim_awaited, Step.GROUP, leases.Holder("other", 60, 0))
-        taken.append(database.write(grouping_turn.take, claim))
-        client.jobs.cancel(job)
-        return healthy(*arguments)
-
-    monkeypatch.setattr(grouping, "place", place)
-    run_step(context, Step.GROUP, [large])
-
-    assert taken == [True, True, False]
-    assert client.jobs.get(large).result.keys() == {"jobs"}
 
 
 def test_the_encoder_gets_the_articles_of_a_backlog_in_one_call(client, context, monkeypatch):
