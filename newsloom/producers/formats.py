@@ -1,7 +1,7 @@
 """A summary as JSON, plain text or Markdown."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from pydantic_core import to_json as _to_json
@@ -32,9 +32,8 @@ def citation_numbers(sentences: Iterable[Sentence]) -> dict[str, int]:
 def cited_sentences(summary: Summary) -> list[tuple[str, list[int]]]:
     """To be shown under the title, so without an opening that only quotes it."""
     numbers, sentences = citation_numbers(summary.sentences), summary.sentences
-    if sentences[1:] and sentences[0].text[:-1] == summary.title:
-        is_cited_again = sentences[0].sources[0].document in citation_numbers(sentences[1:])
-        sentences = sentences[is_cited_again:]
+    if _opens_with_headline(summary) and _is_cited_again(sentences):
+        sentences = sentences[1:]
     return [
         (sentence.text, sorted({numbers[span.document] for span in sentence.sources}))
         for sentence in sentences
@@ -43,7 +42,8 @@ def cited_sentences(summary: Summary) -> list[tuple[str, list[int]]]:
 
 def summary_as_text(summary: Summary) -> str:
     sentences, sources = _with_citations(summary, lambda text: " ".join(text.split()))
-    heading = [summary.title] if _has_headline(summary) else []
+    is_printed = _opens_with_headline(summary) and not _is_cited_again(summary.sentences)
+    heading = [summary.title] if _has_headline(summary) and not is_printed else []
     return "\n".join([*heading, *sentences, *(f"  {source}" for source in sources)]) + "\n"
 
 
@@ -56,7 +56,20 @@ def summary_as_markdown(summary: Summary) -> str:
 
 def _has_headline(summary: Summary) -> bool:
     """Without one, the title is a sentence of the summary, which need not be shown twice."""
-    return bool(summary.title) and summary.title not in (each.text for each in summary.sentences)
+    is_sentence = summary.title in (each.text for each in summary.sentences)
+    return bool(summary.title) and (_opens_with_headline(summary) or not is_sentence)
+
+
+def _opens_with_headline(summary: Summary) -> bool:
+    return any(
+        first.sources[0].field == "title" and summary.title in (first.text, first.text[:-1])
+        for first in summary.sentences[:1]
+    )
+
+
+def _is_cited_again(sentences: Sequence[Sentence]) -> bool:
+    """Whether each of the opening's sources keeps a citation without it."""
+    return citation_numbers(sentences[:1]).keys() <= citation_numbers(sentences[1:]).keys()
 
 
 def _with_citations(summary: Summary, escape: Callable[[str], str]) -> tuple[list[str], list[str]]:

@@ -11,6 +11,7 @@ from newsloom.models.extraction.corrections import (
     find_corrections,
     find_outcomes,
     gives_latest_toll,
+    preview_chances,
     recalls_old_figure,
 )
 from newsloom.models.extraction.events import EventReader, Events
@@ -108,9 +109,20 @@ class Candidates:
         self.overtaken = stale[own]
         self.stray, self.apart = events.stray[own], events.apart[own, own]
         self.outsider, self.misread = events.outsider[own], events.misread[own, own]
+        self.company = events.company[own]
         self._unfit_titles = (events.apart | events.misread | events.outsider | stale)[own, titles]
         self.corrects = corrected[prominent, own].any(axis=0) & ~self.overtaken
         self.stale_article = np.isin(self.article, article[stale & prominent])
+        leads = np.flatnonzero(story.position[self.lines] == 0)
+        previews = preview_chances(
+            [texts[each] for each in leads],
+            story.language,
+            relations.told[np.ix_(leads, leads)],
+            times[article[leads]],
+        )
+        # A headline's present tense hides a plan, so the lead speaks for its whole article.
+        previews *= ~story.headline[self.lines[leads]]
+        self.preview = (self.same_article[:, leads] * previews).max(axis=1, initial=0)
         self.recalls_old = np.array(
             [recalls_old_figure(text, story.language) for text in self.texts]
         )

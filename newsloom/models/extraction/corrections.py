@@ -21,6 +21,7 @@ OVERTAKEN = 0.5
 # Without dates, it must also be this much surer than of the other way round.
 _UNDATED_MARGIN = 0.15
 _MOST_COMPARED = 40
+_HOURS_TO_HAPPEN = 5
 # A figure of another time is background, and corrects nothing.
 _PAST = re.compile(
     r" (?:last (?:year|month)|years? ago|previous|in (?:19|20)\d\d)\b|^In \d{4}|去年|曾"
@@ -104,6 +105,19 @@ def find_outcomes(
     for plan, report in np.argwhere(found).tolist():
         found[plan, report] = carries_out(texts[plan], texts[report], language, alike[plan, report])
     return found
+
+
+def preview_chances(
+    leads: Sequence[str], language: str, told: np.ndarray, hours: np.ndarray
+) -> np.ndarray:
+    """For a lead that only looks ahead, how alike a much later one is that only looks back."""
+    later = np.subtract.outer(hours, hours) < -_HOURS_TO_HAPPEN
+    later &= hours[:, None] > 0
+    if not later.any():
+        return np.zeros(len(leads))
+    tenses = [read_tenses(text, language) for text in leads]
+    plans, done = np.array([(bool(each.plans), bool(each.done)) for each in tenses]).T
+    return (np.maximum(told, told.T) * later * np.outer(plans & ~done, done & ~plans)).max(axis=1)
 
 
 def recalls_old_figure(text: str, language: str) -> bool:

@@ -76,11 +76,13 @@ class Events:
     outsider: np.ndarray
     # After the row, the column would seem to be about the row's subject, and may not be.
     misread: np.ndarray
+    # How much of the story reports its article's event, as a share of the most that any has.
+    company: np.ndarray
 
     @classmethod
     def single(cls, texts: int) -> "Events":
         never = np.zeros((texts, texts), dtype=bool)
-        return cls(never, never[0], never[0], never)
+        return cls(never, never[0], never[0], never, np.ones(texts))
 
 
 class EventReader:
@@ -102,12 +104,14 @@ class EventReader:
         company = chances.sum(axis=1)
         same = (chances + chances @ chances / company[:, None]) / 2
         apart = same < _APART
-        stray = apart[company.argmax()] & (company < _MINORITY * company.max())
+        company /= company.max()
+        stray = apart[company.argmax()] & (company < _MINORITY)
         outsider, others = _outsiders(heads)
         apart |= np.not_equal.outer(others, others)
         misread = _misread(heads, texts, place, story.language)
         stray |= others
-        return Events(apart[np.ix_(place, place)], stray[place], outsider[place], misread[place])
+        by_text = (each[place] for each in (stray, outsider, misread, company))
+        return Events(apart[np.ix_(place, place)], *by_text)
 
 
 def _outsiders(heads: Sequence[Head]) -> tuple[np.ndarray, np.ndarray]:

@@ -23,10 +23,13 @@ _GLUED = re.compile(
     r"[a-z]{2}[A-Z][a-z]+ |[A-Z]{4}[a-z]|[a-z]{3}[.!?][”“\")]+ [A-Z]|^\(|[。！？][^”」）]"
 )
 _LABEL_MARK = re.compile(r"[:：|｜?？!！／【]| - ")
+# What passes for the main news depends on the best that the story has.
+_RANKED = ("gist", "centrality", "worth", "needs_nothing", "backing", "tells_headlines")
 
 
 def own_features(candidates: Candidates) -> Features:
-    return _wording(candidates) | _standing(candidates) | _freshness(candidates)
+    found = _wording(candidates) | _standing(candidates) | _freshness(candidates)
+    return found | {f"{name}_behind": found[name].max() - found[name] for name in _RANKED}
 
 
 def _wording(candidates: Candidates) -> Features:
@@ -77,6 +80,7 @@ def _standing(candidates: Candidates) -> Features:
         "sources": np.full(len(lines), np.log(story.sources)),
         "gist": signals.gist[lines],
         "centrality": signals.centrality[lines],
+        "company": candidates.company,
         "typical_article": typical[candidates.article],
         "backing": np.log1p(backing),
         "backing_share": backing / max(1, story.sources - 1),

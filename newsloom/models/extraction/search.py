@@ -58,6 +58,8 @@ class Search:
         self._merits -= weights.old_figure * candidates.recalls_old
         self._merits -= weights.depth * self._own["position"]
         self._merits -= weights.headline * _needless_headlines(candidates, self._own)
+        self._opening_costs = weights.preview * candidates.preview
+        self._opening_costs += weights.fringe * (1 - candidates.company) * weights.one_event
         self._unfit = _unfit(candidates, weights.one_event)
         unfit_to_open = self._unfit | (candidates.outsider & weights.one_event)
         self._unfit_to_open = self._unfit if unfit_to_open.all() else unfit_to_open
@@ -113,6 +115,7 @@ class Search:
             - weights.fault * (_risk(verdicts.unclear) + _risk(repeat))
             - weakness * _risk(verdicts.weak)
             + self._merits
+            - (0 if beam[0] else self._opening_costs)
         )
         barred = next_ones.chosen | (repeat > _REPEAT) | next_ones.stated
         barred |= next_ones.contradicted > OVERTAKEN

@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from newsloom.domain import TRAINED_LANGUAGES, Article, Draft, Sentence
-from newsloom.lexical.scripts import Script, script_of, to_script
+from newsloom.lexical.scripts import Script, fold, script_of, to_script
 from newsloom.lexical.words import (
     CLOSING_QUOTES,
     OPENING_QUOTES,
@@ -37,6 +37,8 @@ _MOST_HEADLINES = 12
 _STANDS_ALONE = 0.35
 # A sentence with this share of its words in another tells much the same.
 RETOLD_SHARE = 0.5
+# Simplified text keeps these in names and in some words.
+_IN_BOTH_SCRIPTS = frozenset("著乾昇徵瞭藉")
 
 
 @dataclass(frozen=True)
@@ -199,6 +201,10 @@ class Story:
 
 
 def in_script(text: str, script: Script | None) -> str:
+    if script is Script.SIMPLIFIED and script_of(text) is script and fold(text) != text:
+        # An outlet that converts its own text leaves a few characters behind, such as 於.
+        pairs = zip(text, fold(text), strict=True)
+        return "".join(old if old in _IN_BOTH_SCRIPTS else new for old, new in pairs)
     return to_script(text, script) if script and script_of(text) not in (script, None) else text
 
 

@@ -25,7 +25,11 @@ def choose_title(
     """
     said = [each.text for each in sentences]
     opener = [each.id for each in story.articles].index(sentences[0].sources[0].document)
-    offered = story.headlines | {opener: story.analyses[opener].headline}
+    own_headline = story.analyses[opener].headline
+    if own_headline and sentences[0].sources[0].field == "title":
+        # Another headline above it would tell the news twice, while a card prints this one once.
+        return in_script(own_headline.text, story.script)
+    offered = story.headlines | {opener: own_headline}
     fit = {article: each for article, each in offered.items() if each and each.text not in unfit}
     if not fit:
         return said[0]

@@ -45,6 +45,7 @@ _VERB_FORMS = """begin began begun, bring brought, buy bought, choose chose chos
 _IRREGULAR = {
     past: verb for verb, *pasts in map(str.split, _VERB_FORMS.split(",")) for past in pasts
 }
+_FRONTED_DAYS = (*(f"On {each.title()}" for each in WEEKDAYS["en"]), "Today", "Tomorrow")
 _ENGLISH_DAY = re.compile(
     rf"(?<!last )(?<!next )\b(?P<weekday>{'|'.join(WEEKDAYS['en'])})\b"
     r"|\b(?P<near>today|tonight|tomorrow)\b"
@@ -54,10 +55,15 @@ _ENGLISH_DAY = re.compile(
 # 将 before a noun only marks the object, as in 将人带回.
 _CHINESE_AHEAD = re.compile(
     "即将|将[于在会]|预[计定料]|[有可]望|(?<![模虚])拟|明[天日早晚(（]|下周|稍后"
+    r"|(?<!原)(?:计划|打算|准备|定)[于在](?=[本今]?周|\d)"
 )
 # In 今天表示将修法, the day is that of the saying.
 _CHINESE_SAYS = "|".join(f"(?<={verb})" for verb in (*SPEECH_VERBS["zh"], "宣布"))
 _CHINESE_CLAUSE = re.compile(f"[，；。：！ ]|{_CHINESE_SAYS}")
+# In 10日，两国将会谈, the day stands before its clause.
+_CHINESE_FRONTED_DAY = re.compile(
+    r"^((?:当地时间|[\d月日本周一二三四五六今明天上下午晚（）()])+)，"
+)
 _CHINESE_DONE = re.compile(r"已|了|正[式在]|[今昨][天日早晚晨(（]|\d日(?!起)|周[一二三四五六日]")
 _CHINESE_DAY = re.compile(
     r"(?:(?P<month>\d\d?)月)?(?<![\d至到])(?P<day>\d\d?)[)）]?日(?![至到内])"
@@ -141,11 +147,15 @@ def _english_clauses(text: str) -> Iterator[tuple[str, bool, list[str]]]:
             plan = plans[0]
         ahead = plan or _ENGLISH_AHEAD.search(clause)
         before = clause[: ahead.start()] if ahead else clause
-        yield before, False, _past_verbs(before, is_headline)
+        done = _past_verbs(before, is_headline)
+        yield before, False, done
         if ahead:
             verb = plan["verb"].lower() if plan else None
             verbs = [stem(_IRREGULAR.get(verb, verb))] if verb else []
-            yield _ENGLISH_SAID.sub("", clause[ahead.start() :]), True, verbs
+            # In "On Monday the senate will vote", the day is the plan's.
+            fronted = not done and clause.startswith(_FRONTED_DAYS)
+            rest = _ENGLISH_SAID.sub("", clause[ahead.start() :])
+            yield f"{rest} {before}" if fronted else rest, True, verbs
 
 
 def _follows_subject(bare: re.Match[str]) -> bool:
@@ -171,7 +181,7 @@ def _chinese_clauses(text: str) -> Iterator[tuple[str, bool, list[str]]]:
     """Chinese has no tense, so a verb is done only beside a day or a word such as 已."""
     import rjieba
 
-    for clause in _CHINESE_CLAUSE.split(fold(text)):
+    for clause in _CHINESE_CLAUSE.split(_CHINESE_FRONTED_DAY.sub(r"\1", fold(text))):
         ahead, done = _CHINESE_AHEAD.search(clause), _CHINESE_DONE.search(clause)
         if not (ahead or done or "将" in clause):
             continue

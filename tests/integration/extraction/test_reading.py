@@ -154,3 +154,26 @@ def test_a_standfirst_is_not_given_beside_the_lead_that_retells_it(summarize):
         )
     )
     assert summary.text.count("builder") == 1
+
+
+@pytest.mark.parametrize("headline", ["Veld Lines quits Halden", "Will Veld Lines quit Halden?"])
+@pytest.mark.parametrize("teaser", ["", "The move comes after a month of strikes by its crews."])
+def test_a_card_prints_a_quoted_headline_once(summarize, headline, teaser):
+    summary, _ = summarize((headline, teaser))
+    card = summary_as_text(summary)
+    assert card.startswith(headline)
+    assert card.count(headline) == 1
+    assert f"{teaser} [1]" in card
+
+
+def test_a_headline_that_opens_the_summary_is_its_title_too(summarize):
+    summary, _ = summarize(
+        ("Veld Lines to close Halden ferry route", "The move comes after a long strike."),
+        ("Veld Lines is closing its ferry route to Halden", "It had been losing money."),
+    )
+    assert summary.sentences[0].text == f"{summary.title}."
+
+
+def test_characters_that_an_outlet_left_unconverted_are_simplified(summarize):
+    summary, _ = summarize(("", "由於台风来袭，著名学者王乾所著的新书将推迟到下个月发行。"))
+    assert summary.text == "由于台风来袭，著名学者王乾所著的新书将推迟到下个月发行。"
