@@ -7,7 +7,7 @@ import numpy as np
 from newsloom.models.extraction.candidates import Candidates
 from newsloom.models.extraction.corrections import OVERTAKEN
 from newsloom.models.extraction.features import Features, own_features
-from newsloom.models.extraction.reader import Choice, Continuations, Reader
+from newsloom.models.extraction.reader import Choice, Continuations, Reader, Tables
 from newsloom.models.extraction.weights import Weights
 from newsloom.models.text.length import Budget
 
@@ -46,7 +46,8 @@ class Search:
     ) -> None:
         self._candidates, self._reader, self._weights = candidates, reader, weights
         self._own = own_features(candidates)
-        self._completing, self._ceiling = completing, np.array(budget.ceiling)
+        self._tables = Tables(candidates, self._own, completing=completing)
+        self._ceiling = np.array(budget.ceiling)
         self._costs = np.array([budget.cost(text) for text in candidates.printed])
         self._completion_costs = np.array(
             [
@@ -101,8 +102,8 @@ class Search:
     def _extend(self, beam: list[Choice]) -> tuple[np.ndarray, np.ndarray]:
         """The gain and the cost of every candidate after each summary."""
         candidates, weights = self._candidates, self._weights
-        next_ones = Continuations(candidates, beam, completing=self._completing)
-        verdicts = self._reader.judge(next_ones, self._own)
+        next_ones = Continuations(self._tables, beam)
+        verdicts = self._reader.judge(next_ones)
         repeat = np.where(
             next_ones.adds_toll > 0, verdicts.repeat.clip(max=_TOLL_REPEAT), verdicts.repeat
         )
@@ -167,4 +168,4 @@ def _needless_headlines(candidates: Candidates, own: Features) -> np.ndarray:
 
 
 def _risk(chance: np.ndarray) -> np.ndarray:
-    return -np.log1p(-chance.clip(0, 0.99))
+    return -np.log1p(-np.minimum(chance, 0.99))

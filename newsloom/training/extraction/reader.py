@@ -12,7 +12,7 @@ from newsloom.domain import Kind, Options, Record
 from newsloom.errors import InputError, TooLittleDataError
 from newsloom.models.extraction import Extractor
 from newsloom.models.extraction.features import Features, own_features
-from newsloom.models.extraction.reader import Continuations, Reader
+from newsloom.models.extraction.reader import Continuations, Reader, Tables
 from newsloom.models.extraction.story import Story
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.text.draft import story_language
@@ -124,13 +124,13 @@ def labelled_features(record: Record, pipeline: Pipeline) -> Iterator[tuple[Feat
     if not (wanted := [line for line in quoted if line is not None]):
         return
     candidates = extractor.candidates(story, Budget.of(Options(), story.language), including=wanted)
-    own = own_features(candidates)
+    tables = Tables(candidates, own_features(candidates), completing=True)
     number = {line: place for place, line in enumerate(candidates.lines.tolist())}
     for step in steps:
         judged = [each for each in step.next if line_of(each) in number]
         if judged and all(line_of(each) in number for each in step.after):
             summary = tuple(number[line_of(each)] for each in step.after)
-            features = Continuations(candidates, [summary], completing=True).features(own)
+            features = Continuations(tables, [summary]).features()
             rows = [number[line_of(each)] for each in judged]
             targets = np.array([_TARGETS[each.verdict] for each in judged])
             yield {name: column[rows] for name, column in features.items()}, targets
