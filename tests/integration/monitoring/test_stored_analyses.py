@@ -1,12 +1,15 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import select
 
 from newsloom import Client
+from newsloom.artifact import shipped
 from newsloom.db import analyses
 from newsloom.db.tables.stories import AnalysisRow, ArticleRow
-from newsloom.domain import Options
+from newsloom.domain import Kind, Options
+from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.text import analysis
 from newsloom.services.inputs import parse_inputs
 from newsloom.services.moving import copy_database
@@ -78,6 +81,40 @@ def test_an_analysis_goes_with_its_article_and_a_late_one_is_dropped(newsroom, c
     let_pass(client, timedelta(days=30))
     client.prune(timedelta(days=7))
     assert analysed(client) == {}
+
+
+def test_a_takedown_leaves_no_revisions_analysis_in_a_table_or_a_file(newsroom, client, settings):
+    newsroom.summarize([article("a", FERRY), article("b", FACTORY)])
+    first = analysed(client)
+    newsroom.summarize([article("a", f"{FERRY} {FERRY_AGAIN}")], replace=True)
+    contents = newsroom.database.read(lambda c: set(c.scalars(select(AnalysisRow.content))))
+    gone = contents - {first["b"]}
+    assert len(gone) == 2
+
+    client.articles.delete("a")
+
+    assert analysed(client) == {"b": first["b"]}
+    on_disk = b"".join(path.read_bytes() for path in settings.home.glob("newsloom.db*"))
+    assert settings.database_url or first["b"][-64:] in on_disk
+    assert not any(content[-64:] in on_disk for content in gone)
+
+
+def test_other_weights_under_the_same_card_read_the_article_again(newsroom, client, restart):
+    """As they are after retraining, or in a release that ships another judge."""
+    story, judge = ready("ferry", FERRY, FERRY_AGAIN), shipped(Kind.SENTENCES, "network", "en")
+    newsroom.summarize(story)
+    before = analysed(client)
+    other = replace(judge, arrays=judge.arrays | {"worth.bias": judge.arrays["worth.bias"][::-1]})
+    newsroom.context.pipeline = Pipeline(newsroom.context.pipeline.runtime, FixedRegistry(other))
+
+    read = restart()
+    newsroom.summarize(story, words=30)
+
+    assert sorted(read) == sorted([FERRY, FERRY_AGAIN])
+    assert all(content != before[id] for id, content in analysed(client).items())
+    read = restart()
+    newsroom.summarize(story, words=40)
+    assert read == []
 
 
 def test_a_copy_of_the_database_keeps_the_analyses(newsroom, client, settings, tmp_path):
