@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 # Jobs that are published together are spread over this many messages, for every idle worker.
 _FEWEST_MESSAGES = 8
+# The last messages shrink to this share of what is left, so that the workers end together.
+_TAPER = 4
 _SCHEMES = ("redis", "rediss", "redis+socket", "amqp", "amqps", "pyamqp")
 _TIMEOUT_SECONDS = 3
 # After the broker has failed to answer, so that a long submission does not wait on it repeatedly.
@@ -74,14 +76,15 @@ class Dispatcher:
         for ticket in tickets:
             alike[ticket.steps].append(ticket)
         for steps, jobs in alike.items():
-            share = sum(each.weight for each in jobs) // _FEWEST_MESSAGES
-            size, message, weight = batch or min(BATCH_ARTICLES, share), [], 0
+            left = sum(each.weight for each in jobs)
+            size, message, weight = batch or min(BATCH_ARTICLES, left // _FEWEST_MESSAGES), [], 0
             for ticket in jobs:
                 message.append(ticket.job)
                 weight += ticket.weight
-                if weight >= size or ticket is jobs[-1]:
+                tapered = not batch and weight * _TAPER >= max(left, BATCH_ARTICLES)
+                if weight >= size or tapered or ticket is jobs[-1]:
                     self.send(steps, message)
-                    message, weight = [], 0
+                    message, weight, left = [], 0, left - weight
 
     def send(self, steps: Sequence[Step], ids: Sequence[str]) -> None:
         links = [

@@ -3,7 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from sqlalchemy import Connection
@@ -22,6 +24,7 @@ from newsloom.models.grouping.profile import SECONDS_A_DAY, Profile, pack, unpac
 from newsloom.models.text.analysis import analyse
 from newsloom.models.text.copies import sketch
 from newsloom.models.text.draft import in_reading_order
+from newsloom.models.text.judge import Judges
 from newsloom.models.text.language import article_language
 from newsloom.models.text.stored_analysis import pack_analysis
 from newsloom.services import archive
@@ -53,10 +56,12 @@ def read_arrivals(
     judges: EventJudges,
     pause: Callable[[], None] = lambda: None,
     at_once: int = _READ_AT_ONCE,
+    threads: int = 1,
 ) -> tuple[dict[str, Arrival], dict[str, Exception]]:
     """By revision, the articles in reading order, and why each of the others cannot be read.
 
-    `pause` is called after each part of a long reading, which has `at_once` articles.
+    `pause` is called after each part of a long reading, which has `at_once` articles. With more
+    `threads`, each article is read alone, so that one's words are read while another is encoded.
     """
     loaded = database.read(articles.load, list(revisions))
     revision_of = dict(zip(map(id, loaded), revisions, strict=True))
@@ -79,14 +84,17 @@ def read_arrivals(
             return
         for article, profile in zip(batch, profiles, strict=True):
             revision = revision_of[id(article)]
-            analysis = pack_analysis(analyse(article, judges(language).junk))
-            read[revision] = _arrival(article, revision, profile, analysis)
+            read[revision] = _arrival(article, revision, profile, judges(language).junk)
 
-    for language, ours in by_language.items():
-        for number, part in enumerate(batches(ours, at_once)):
-            if number:
-                pause()
-            attempt(part, language)
+    with ThreadPoolExecutor(threads) as pool:
+        for language, ours in by_language.items():
+            for number, part in enumerate(batches(ours, at_once)):
+                if number:
+                    pause()
+                if number and threads > 1:  # The first part has loaded the models, once.
+                    list(pool.map(attempt, batches(part, 1), repeat(language)))
+                else:
+                    attempt(part, language)
     in_order = (revision_of[id(article)] for article in ordered)
     return {revision: read[revision] for revision in in_order if revision in read}, faults
 
@@ -184,18 +192,20 @@ class SqlArchive:
                 read = self._judges(language).read(loaded)
                 for (story, revision), article, profile in zip(batch, loaded, read, strict=True):
                     profiles[article.id] = profile
-                    self._read_again.append(_arrival(article, revision, profile).placed_in(story))
+                    arrival = _arrival(article, revision, profile, self._judges(language).junk)
+                    self._read_again.append(arrival.placed_in(story))
         return profiles
 
 
-def _arrival(
-    article: Article, revision: str, profile: Profile, analysis: bytes | None = None
-) -> Arrival:
+def _arrival(article: Article, revision: str, profile: Profile, judges: Judges) -> Arrival:
+    analysis = analyse(article, judges)
+    # Without a text, the analysis sketches the title less its outlet's name.
+    phrases = analysis.sketch if article.text else sketch(article.title)
     byline = Byline(
         story="",
         id=article.id,
         revision=revision,
-        sketch=np.array(sketch(article.text or article.title), "<i4").tobytes(),
+        sketch=np.array(phrases, "<i4").tobytes(),
         chars=len(article.text),
         corrected=False,
         copy_of=None,
@@ -205,4 +215,4 @@ def _arrival(
         source=article.source,
         is_new=True,
     )
-    return Arrival(byline, profile, analysis)
+    return Arrival(byline, profile, pack_analysis(analysis))

@@ -1,14 +1,17 @@
 """Jobs that are claimed together, run by the real tasks in this process."""
 
+import threading
 from dataclasses import replace
 
 import pytest
 from sqlalchemy import select
 
 from harness.samples import story
+from newsloom.db import articles
 from newsloom.db.tables.jobs import DraftRow
 from newsloom.domain import Options, Step
 from newsloom.errors import ModelError
+from newsloom.services.grouping import read_arrivals
 from newsloom.services.inputs import parse_inputs
 from newsloom.tasks import grouping
 from newsloom.tasks.context import WorkerContext
@@ -114,13 +117,37 @@ def test_the_encoder_gets_the_articles_of_a_backlog_in_one_call(client, context,
     assert progress(client, ids) == [("done", "group")] * 6
 
 
-def test_messages_are_filled_by_articles(client, monkeypatch):
+def test_articles_read_on_several_threads_are_read_alike_and_fail_alone(client, pipeline):
+    loose = parse_inputs([each for number in range(4) for each in story(number)["documents"]])
+    database, judges = client.backend.database, pipeline.event_judges()
+    revisions = database.write(articles.store, loose)
+    expected, _ = read_arrivals(database, revisions, judges)
+    spoiled, readers, healthy = list(expected)[-2], set(), judges("en").read
+
+    def read(batch):
+        readers.add(threading.current_thread())
+        if expected[spoiled].byline.id in [each.id for each in batch]:
+            raise ValueError("it broke")
+        return healthy(batch)
+
+    judges("en").read = read
+    found, faults = read_arrivals(database, revisions, judges, at_once=3, threads=2)
+
+    assert list(faults) == [spoiled]
+    assert len(readers) > 1
+    assert [each.placed_in("s") for each in found.values()] == [
+        each.placed_in("s") for revision, each in expected.items() if revision != spoiled
+    ]
+
+
+def test_messages_are_filled_by_articles_and_the_last_ones_less(client, monkeypatch):
     [ready] = parse_inputs(story(0))
-    articles = [replace(ready.documents[0], id=f"a{n}") for n in range(20)]
+    documents = [replace(ready.documents[0], id=f"a{n}") for n in range(20)]
     sent = []
     monkeypatch.setattr(client.backend.dispatcher, "send", lambda _, ids: sent.append(len(ids)))
 
-    client.submit(replace(ready, id=f"s{n}", documents=tuple(articles)) for n in range(40))
+    client.submit(replace(ready, id=f"s{n}", documents=tuple(documents)) for n in range(40))
     client.submit(map(lone, range(200)))
 
-    assert sent == [4] * 10 + [25] * 8
+    assert sent[:14] == [4] * 7 + [3, 3, 2, 1, 1, 1, 1]
+    assert sent[14:] == [25] * 5 + [19, 16, 16, 16, 8]
