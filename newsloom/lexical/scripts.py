@@ -67,6 +67,8 @@ def to_script(text: str, script: Script | None) -> str:
 def _to_traditional(text: str) -> str:
     # Newspapers write 台 in both scripts; OpenCC prefers the formal 臺.
     converted = _convert(text, "s2tw")
+    if "臺" not in converted:
+        return converted
     return "".join(old if new == "臺" else new for old, new in zip(text, converted, strict=True))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 from typing import NamedTuple
 
 import Stemmer
@@ -119,8 +119,8 @@ def function_stems(language: str) -> frozenset[str]:
 
 def content_stems(text: str, language: str) -> list[str]:
     skipped = FUNCTION_WORDS.get(language, frozenset())
-    words = [word for word in lower_words(text, language) if word not in skipped]
-    return [stem(word) for word in words] if language == "en" else words
+    words = filterfalse(skipped.__contains__, lower_words(text, language))
+    return list(map(stem, words) if language == "en" else words)
 
 
 def tidy_space(text: str) -> str:

@@ -75,7 +75,14 @@ class Tables:
         }
         self.link_names, self.links = [*links], np.array([*links.values()])
         self.toll = candidates.gives_toll[:, None].astype(np.float32)
-        self.given_names = candidates.given * candidates.names
+        # Each has a row for every candidate, and a column for every content word.
+        self.holdings = np.array(
+            [
+                *(candidates.content, candidates.names, candidates.pointed_at),
+                *(candidates.given, candidates.given * candidates.names),
+                candidates.definite_subject,
+            ]
+        )
 
 
 class Continuations:
@@ -123,6 +130,7 @@ class Continuations:
         age = candidates.hours_old
         older = age * 0 if opening else age - age[self._read[:, :1]]
         new_numbers, new_roots = self._untold(candidates.numbers), self._untold(candidates.roots)
+        words, names, pointed_at, given, given_names, subjects = self._untold(tables.holdings)
         found: dict[str, Any] = {
             "opening": opening,
             "place": np.log1p(self._read.shape[1]),
@@ -147,13 +155,13 @@ class Continuations:
             "strangers": self._mentions(self._unknown & ~self.completed),
             "completed": self._mentions(self.completed),
             "without_role": self._mentions(self._unknown & tables.no_role),
-            "untold_pointed_at": np.log1p(self._untold(candidates.pointed_at)),
-            "untold_subject": (self._untold(candidates.definite_subject) > 0) & parted,
+            "untold_pointed_at": np.log1p(pointed_at),
+            "untold_subject": (subjects > 0) & parted,
             "moved_subject": tables.has_subject & parted,
-            "untold_given": self._untold(candidates.given) / tables.words,
-            "untold_given_names": np.log1p(self._untold(tables.given_names)),
-            "new_names": np.log1p(self._untold(candidates.names)),
-            "new_words": self._untold(candidates.content) / tables.words,
+            "untold_given": given / tables.words,
+            "untold_given_names": np.log1p(given_names),
+            "new_names": np.log1p(names),
+            "new_words": words / tables.words,
             "new_numbers": np.log1p(new_numbers),
             "old_numbers": np.log1p(tables.numbers - new_numbers),
             "new_salience": np.log1p(self.new_salience),
@@ -188,8 +196,8 @@ class Continuations:
 
     def _untold(self, holdings: np.ndarray, worth: np.ndarray | None = None) -> np.ndarray:
         """How much of what each candidate holds is in no sentence of each summary."""
-        untold = self._ones @ holdings == 0
-        return (untold if worth is None else untold * np.float32(worth)) @ holdings.T
+        untold = (self._ones @ holdings == 0).astype(np.float32)
+        return (untold if worth is None else untold * np.float32(worth)) @ holdings.swapaxes(-1, -2)
 
 
 class Reader:

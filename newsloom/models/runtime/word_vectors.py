@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from newsloom.models.runtime.onnx_cache import cached_export
 from newsloom.models.runtime.pretrained import loading, model_file
@@ -44,11 +45,18 @@ class WordVectors:
     def _pool(self, word: str) -> np.ndarray:
         if word in self._special:
             return self._table[self._special[word]].astype(np.float32)
-        pieces = self._tokenizer.encode(f" {word[:_LONGEST_WORD]}", add_special_tokens=False).ids
+        pieces = self._pieces(word[:_LONGEST_WORD])
         rows = [self._table[piece].astype(np.float32) for piece in pieces if piece != self._space]
         if len(rows) == 1:
             return rows[0]
         return sum(rows, np.zeros(self.dimensions, np.float32)) / max(len(rows), 1) ** 0.5
+
+    def _pieces(self, word: str) -> list[int]:
+        model = self._tokenizer.model
+        # Nothing is to be normalised or split in such a word, and that is most of the work.
+        if isinstance(model, WordPiece) and word.isascii() and word.isalpha() and word.islower():
+            return [piece.id for piece in model.tokenize(word)]
+        return self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
 
 
 @lru_cache(maxsize=4)

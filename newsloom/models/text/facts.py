@@ -1,10 +1,10 @@
 """The one test of "the same fact": does a sentence tell, state or overtake another?"""
 
-from collections import deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Sequence, Sized
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import accumulate, chain, count, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -151,7 +151,8 @@ class FactJudge:
             table = {text: place for place, text in enumerate(texts)}, self._all_pairs(texts)
             self._tables.appendleft(table)
         places, chances = table
-        return chances[:, [places[text] for text in earlier]][..., [places[text] for text in later]]
+        rows, columns = ([places[text] for text in side] for side in (earlier, later))
+        return chances.take(rows, 1).take(columns, 2)
 
     def _all_pairs(self, texts: Collection[str]) -> np.ndarray:
         table = Comparison(texts, self.language)
@@ -187,7 +188,7 @@ class Comparison:
         found["word_pairs"] = pairs @ pairs.T / (pairs.sum(axis=1) + 1)
         ahead = np.array([each.looks_ahead for each in self._statements])
         found["only_looks_ahead"] = np.outer(~ahead, ahead)
-        found["swapped"] = self.swaps().clip(0, 2)
+        found["swapped"] = np.minimum(self.swaps(), 2)
         return found | {f"reverse_{name}": matrix.T for name, matrix in found.items()}
 
     def swaps(self) -> np.ndarray:
@@ -195,44 +196,39 @@ class Comparison:
 
         "The senate ratified the treaty" and "the senate rejected the treaty" differ only so.
         """
-        slots = [
-            list(zip(("", *each.content), each.content, (*each.content[1:], ""), strict=False))
-            for each in self._statements
-        ]
-        frames, _ = memberships([[(left, right) for left, _, right in each] for each in slots])
-        filled, _ = memberships(slots)
-        return (frames @ frames.T - filled @ filled.T).clip(0)
+        padded = [("", *each.content, "") for each in self._statements]
+        frames, _ = memberships([list(zip(w, w[2:], strict=False)) for w in padded])
+        filled, _ = memberships([list(zip(w, w[1:], w[2:], strict=False)) for w in padded])
+        return np.maximum(frames @ frames.T - filled @ filled.T, 0)
 
     def cue_scores(self, weights: np.ndarray) -> np.ndarray:
         """Sums over the stems that only one side has: "missing" earlier, or "found" later."""
         has, stems = memberships([each.stems for each in self._statements])
         earlier, later = weights.take(list(map(cue_bucket, stems)), axis=1).astype(float)
-        return (has * earlier) @ (1 - has).T + (1 - has) @ (has * later).T
+        lacks = 1 - has.astype(float)
+        return (has * earlier) @ lacks.T + lacks @ (has * later).T
 
     def _word_features(self, vectors: WordVectors) -> dict[str, np.ndarray]:
         statements = self._statements
-        has, stems = memberships([each.content for each in statements])
-        column = {stem: number for number, stem in enumerate(stems)}
-        uses = np.array([column[stem] for each in statements for stem in each.content], np.intp)
-        starts = np.cumsum([0, *(len(each.content) for each in statements[:-1])])
+        contents = [each.content for each in statements]
+        uses, stems = _numbered(contents)
+        edges = list(accumulate(map(len, contents), initial=0))
         # By the word as written, so that a pair's result does not depend on the other texts.
-        words = list(chain.from_iterable(each.words for each in statements))
-        row = {word: number for number, word in enumerate(dict.fromkeys(words))}
-        rows = np.array([row[word] for word in words])
-        table = vectors(row)
+        rows, words = _numbered(each.words for each in statements)
+        table = vectors(words)
         # The encoder gives longer vectors to words that say more.
         length = np.sqrt(np.einsum("ij,ij->i", table, table)) + 1e-9
         table *= 1 / (_VECTOR_STEP * length[:, None])
         cosines = np.rint(table, out=table) @ table.T
-        closest = np.array([cosines[rows[a:b]].max(0) for a, b in pairwise([*starts, None])])
+        closest = np.array([cosines.take(rows[a:b], 0).max(0) for a, b in pairwise(edges)])
         closest *= _VECTOR_STEP**2
 
         # Each has a row for every sentence, and a column for every use of a word in any of them.
-        exact = has[:, uses]
-        near = np.maximum(closest[:, rows], exact)
+        exact = _marked(contents, uses, len(stems)).take(uses, 1)
+        near, new = np.maximum(closest.take(rows, 1), exact), 1 - exact
         all_parts = np.concatenate([each.parts for each in statements], axis=1)
         parts = dict(zip(_PARTS, all_parts, strict=True))
-        heavy = length[rows]
+        heavy, starts = length[rows], np.array(edges[:-1])
 
         def total(values: np.ndarray) -> np.ndarray:
             return np.add.reduceat(values, starts, axis=-1)
@@ -246,10 +242,10 @@ class Comparison:
             "near_all": share(near, heavy),
             "near_plain": share(near, heavy * parts["plain"]),
             "near_early": share(near, parts["early"] * parts["plain"]),
-            "near_reworded": share(near, 1 - exact),
+            "near_reworded": share(near, new),
             "related_plain": share(near > _RELATED_COSINE, parts["plain"]),
-            "new_names": np.log1p(total((1 - exact) * parts["names"])),
-            "new_plain": np.log1p(total((1 - exact) * parts["plain"])),
+            "new_names": np.log1p(total(new * parts["names"])),
+            "new_plain": np.log1p(total(new * parts["plain"])),
             "new_unrelated": np.log1p(total((near < _RELATED_COSINE) * heavy)),
             "shared_plain": np.log1p(total(exact * parts["plain"])),
             "length": np.log(total(np.ones_like(exact))),
@@ -284,13 +280,18 @@ def cue_bucket(stem: str) -> int:
 
 def memberships(groups: Sequence[Sequence[Item]]) -> tuple[np.ndarray, list[Item]]:
     """A matrix of which group has which member, and the member of each of its columns."""
-    column: dict[Item, int] = {}
-    place_of, height = column.setdefault, len(groups)
-    cells = [
-        place_of(member, len(column)) * height + row
-        for row, group in enumerate(groups)
-        for member in group
-    ]
-    matrix = np.zeros(len(column) * height, np.float32)
-    matrix[cells] = 1
-    return matrix.reshape(len(column), height).T, list(column)
+    columns, members = _numbered(groups)
+    return _marked(groups, columns, len(members)), members
+
+
+def _numbered(groups: Iterable[Iterable[Item]]) -> tuple[np.ndarray, list[Item]]:
+    """For each member of each group in turn, its place among the different members; and those."""
+    places: dict[Item, int] = defaultdict(count().__next__)
+    return np.fromiter(map(places.__getitem__, chain(*groups)), np.intp), list(places)
+
+
+def _marked(groups: Sequence[Sized], columns: np.ndarray, width: int) -> np.ndarray:
+    matrix = np.zeros((width, len(groups)), np.float32)
+    if width:
+        matrix[columns, np.arange(len(groups)).repeat(list(map(len, groups)))] = 1
+    return matrix.T

@@ -9,7 +9,8 @@ from newsloom.lexical.words import ASCII_WORD, WORD, Word, is_plain
 _CALENDAR = frozenset((*WEEKDAYS["en"], *MONTHS, *(month[:3] for month in MONTHS), "sept"))
 _PARTICLE = r"(?:d[aeiu]|del|van|von|al|el|bin|ben)"
 _INSIDE_NAME = re.compile(rf"[ -]| {_PARTICLE}[ -]|(?<=\b[A-Z])\. ?")
-_POSSESSIVE = re.compile("['’]s$")
+# A run of words in lower case is one match, and so is passed over at once.
+_RUN_OR_WORD = re.compile(rf"[a-z][a-z ]* |{ASCII_WORD.pattern}")
 # Jieba's tags for people, places, bodies and other proper nouns.
 _NAME_TAGS = ("nr", "ns", "nt", "nz")
 
@@ -33,18 +34,18 @@ def find_names(text: str, language: str) -> list[Word]:
     if language == "zh":
         return _chinese_names(text)
     bounds: list[tuple[int, int]] = []
-    for match in (ASCII_WORD if is_plain(text) else WORD).finditer(text):
-        if not match[0][0].isupper():
+    for match in (_RUN_OR_WORD if is_plain(text) else WORD).finditer(text):
+        if not (word := match[0])[0].isupper():
             continue
-        bare, (start, end) = _POSSESSIVE.sub("", match[0]), match.span()
+        bare, (start, end) = word[:-2] if word.endswith(("'s", "’s")) else word, match.span()
         initial = len(bare) == 1 and text[end : end + 1] == "."
         spelled_as_name = initial or bare[1:].isupper() or bare == "May"
-        common = bare.lower() in FUNCTION_WORDS["en"] and not spelled_as_name
-        if common or bare.lower() in HONORIFICS:
+        common = (lower := bare.lower()) in FUNCTION_WORDS["en"] and not spelled_as_name
+        if common or lower in HONORIFICS:
             continue
         joined = bounds and _INSIDE_NAME.fullmatch(text, bounds[-1][1], start)
         # "Theresa May" is a name, and "in May" and "told Reuters Monday" end none.
-        if bare.lower() in (WEEKDAYS["en"] if joined else _CALENDAR):
+        if lower in (WEEKDAYS["en"] if joined else _CALENDAR):
             continue
         bounds.append((bounds.pop()[0] if joined else start, start + len(bare)))
     return [Word(text[start:end], start, end) for start, end in bounds]
