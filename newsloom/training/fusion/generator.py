@@ -15,12 +15,12 @@ from newsloom.artifact import Artifact, Card
 from newsloom.domain import Kind, Record
 from newsloom.models.fusion.layout import Group, Mark, Outputs, Path, source_prior, target_rows
 from newsloom.models.fusion.networks.generator import BLOCKED, attention_mask
-from newsloom.models.fusion.networks.storage import pack
 from newsloom.models.fusion.networks.tagger import Tagger
 from newsloom.models.fusion.networks.transformer import Network
 from newsloom.models.fusion.rewriter import Rewriter
 from newsloom.models.fusion.tokens import WRITABLE
 from newsloom.models.fusion.writing import write
+from newsloom.models.runtime.storage import pack
 from newsloom.models.runtime.word_vectors import WordVectors, word_vectors
 from newsloom.models.text.qualifiers import NEGATION
 from newsloom.training.fusion.evaluation import token_f1

@@ -14,9 +14,9 @@ from newsloom.domain import Kind, Record
 from newsloom.errors import InputError
 from newsloom.models.fusion.layout import is_readable
 from newsloom.models.fusion.networks.parser import FURTHEST, Parser, word_features
-from newsloom.models.fusion.networks.storage import pack, unpack
 from newsloom.models.fusion.tokens import tokenize
 from newsloom.models.runtime.feature_network import pack_names, unpack_names
+from newsloom.models.runtime.storage import pack, unpack
 from newsloom.models.runtime.word_vectors import word_vectors
 from newsloom.training.loop import Schedule, optimize, padded, seeded
 from newsloom.training.records import read_labelled

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from newsloom.artifact import Artifact, Card
 from newsloom.domain import METHODS, Kind, Record
 from newsloom.models.fusion.layout import FEATURE_COUNT
-from newsloom.models.fusion.networks.storage import pack, unpack
 from newsloom.models.fusion.networks.tagger import Tagger, tagger_inputs
+from newsloom.models.runtime.storage import pack, unpack
 from newsloom.models.runtime.word_vectors import word_vectors
 from newsloom.training.fusion.shared import NetworkSettings, all_pairs, pairs_of, usable
 from newsloom.training.loop import optimize, padded, seeded

@@ -11,9 +11,9 @@ from newsloom.artifact import shipped
 from newsloom.domain import Kind
 from newsloom.models.fusion import CutJudge
 from newsloom.models.fusion.networks.parser import Parser, word_features
-from newsloom.models.fusion.networks.storage import unpack
 from newsloom.models.fusion.tokens import tokenize
 from newsloom.models.runtime.feature_network import unpack_names
+from newsloom.models.runtime.storage import unpack
 from newsloom.training.fusion import cuts
 from newsloom.training.fusion.parser import ParserNetwork
 from newsloom.training.gate import train

@@ -7,8 +7,8 @@ import torch
 from newsloom.artifact import shipped
 from newsloom.domain import Kind
 from newsloom.models.fusion.layout import Group
-from newsloom.models.fusion.networks.storage import unpack
 from newsloom.models.fusion.networks.tagger import Tagger, tagger_inputs, viterbi
+from newsloom.models.runtime.storage import unpack
 from newsloom.models.runtime.word_vectors import word_vectors
 from newsloom.training.fusion.tagger import TaggerNetwork, crf_loss
 

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from newsloom.artifact import Artifact
 from newsloom.models.fusion.layout import FEATURE_OFFSETS
-from newsloom.models.fusion.networks.storage import quantize, unpack
+from newsloom.models.runtime.storage import quantize, unpack
 
 _CONTRIB = "com.microsoft"
 # Without VNNI, x86 sums pairs of products in 16 bits, which full-range weights overflow.

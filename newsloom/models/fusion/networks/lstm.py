@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from newsloom.models.fusion.networks.storage import unpack
+from newsloom.models.runtime.storage import unpack
 
 
 class BiLstm:

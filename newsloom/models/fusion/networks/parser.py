@@ -11,9 +11,9 @@ import numpy as np
 
 from newsloom.artifact import Artifact
 from newsloom.models.fusion.networks.lstm import BiLstm
-from newsloom.models.fusion.networks.storage import unpack
 from newsloom.models.fusion.tokens import Token
 from newsloom.models.runtime.feature_network import unpack_names
+from newsloom.models.runtime.storage import unpack
 
 DASHES = frozenset(["--", "---", "—", "–", "-", "_"])
 # A head further away than this counts as this far.

@@ -7,7 +7,7 @@ import numpy as np
 from newsloom.artifact import Artifact
 from newsloom.models.fusion.layout import FEATURE_OFFSETS, REPORT, Group
 from newsloom.models.fusion.networks.lstm import BiLstm
-from newsloom.models.fusion.networks.storage import unpack
+from newsloom.models.runtime.storage import unpack
 from newsloom.models.runtime.word_vectors import WordVectors, word_vectors
 
 

@@ -11,8 +11,8 @@ from torch.nn import functional
 from newsloom.artifact import Artifact
 from newsloom.errors import ModelError
 from newsloom.models.fusion.layout import FEATURE_COUNT, FEATURE_OFFSETS, POINTER_WIDTH, POSITIONS
-from newsloom.models.fusion.networks.storage import unpack
 from newsloom.models.runtime.pretrained import load_pretrained
+from newsloom.models.runtime.storage import unpack
 
 _DROPOUT = 0.1
 # The share of words that training hides, so that a word is judged by its place in the sentence too.

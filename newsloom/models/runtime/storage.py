@@ -26,3 +26,12 @@ def pack(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 def unpack(arrays: Mapping[str, np.ndarray], name: str) -> np.ndarray:
     return arrays[name].astype(np.float32) * arrays.get(name + _SCALE, np.float32(1))
+
+
+def unpack_all(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Every weight. Arrays of other types, such as keys, are left out."""
+    return {
+        name: unpack(arrays, name)
+        for name, array in arrays.items()
+        if name + _SCALE in arrays or (array.dtype.kind == "f" and not name.endswith(_SCALE))
+    }
