@@ -141,7 +141,8 @@ def _tokens(text: str, language: str) -> list[str]:
 
 
 def _judged(text: str, tokens: list[str], judge: SentenceJudge) -> dict[str, float]:
-    (kinds,), (needs,), (worths,), (start,) = judge.judge(read_features("", text, [(0, len(text))]))
+    features = read_features("", text, [(0, len(text))], first_edition=judge.first_edition)
+    (kinds,), (needs,), (worths,), (start,) = judge.judge(features)
     triples = list(pairwise(pairwise(tokens)))
     return {
         "junk": 1 - kinds[KINDS.index("report")],

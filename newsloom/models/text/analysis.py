@@ -24,6 +24,7 @@ from newsloom.models.text.sentences import (
     BRACKETED_LABEL,
     Bounds,
     breaks_off,
+    ends_sentence,
     mid_quotations,
     split_sentences,
 )
@@ -37,15 +38,25 @@ _REPORT, _BROKEN, _HEADING, _CREDIT = np.eye(len(KINDS), dtype=np.float32)[
 ]
 _NEEDS_NOTHING = np.eye(len(NEEDS), dtype=np.float32)[0]
 _UNJUDGED_WORTH = 1.5
-_MID_SENTENCE = re.compile(r"[a-z]+\b|[,;:.)\]，、；：。）”」]|(?<=\d[.,:])\d")
+_MID_SENTENCE = re.compile(
+    r"[a-z]+\b|[,;:.)\]，、；：。）”」]|(?<=\d[.,:/／])\d|(?<=\w-)\w"
+    # The characters that end a credit also start these words.
+    r"|(?<=[摄攝])[像影制製]|(?<=[图圖])[片书書表]|(?<=[电電])[话話力视視子]|(?<=[讯訊])[息号號]"
+)
+_LEFT_OPEN = re.compile(r"""(?:(?:^| )["“‘]|[(（【《][^)）】》]*)$""")
+_ASIDE_OPENS = re.compile(r"[^(,]*[a-z的][^(,]*(?:[—–]|--)")
+_DASH = re.compile(r"[—–]|--")
 _FIRST_PERSON = re.compile(r"""[^"“「]*?(?:\b(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|我(?![国國省市军軍]))""")
 _CREDIT_END = re.compile(r"(?:[讯电摄图]|消息|报[道导]|(?:记者|通讯员) ?\w{2,4})，?$")
 # Chinese sites end a page's title with its section, writer or site: "…| 政治" or "…- 財經".
 _FILED_TITLE = re.compile(
     rf"((?:[^|｜│{HAN}]*+[{HAN}]){{8}}[^|｜│]*?)"
-    rf"(?: ?(?:[|｜│] ?|- )[A-Za-z]*+[{HAN}]{{2,5}}[A-Za-z\d@ ]*?){{1,3}}"
+    rf"(?: ?(?:[|｜│] ?|- )[A-Za-z]*+[{HAN}]{{2,5}}[A-Za-z\d@ ]*?"
+    rf"| ?[|｜│] ?[A-Za-z]{{3,4}}|【[{HAN}]{{1,2}}】){{1,3}}"
 )
-_HEADLINE_LABEL = re.compile(r".{1,8}(?:[／｜】》]|[]|] ?)")
+_HEADLINE_LABEL = re.compile(
+    rf".{{1,8}}(?:[／｜】》]|[]|] ?)|[(（][{HAN}]{{1,2}}[)）] ?|[{HAN}]{{1,5}}/"
+)
 _SIGNED_TITLE = re.compile(r"(.+\S) +[-–—|] +([^-–—|]{2,40})")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
@@ -170,16 +181,23 @@ class Analysis:
                 yield kinds, _NEEDS_NOTHING, _UNJUDGED_WORTH, start or first
             return
         for first in range(0, len(bounds), SENTENCES_AT_ONCE):
-            features = read_features(title, text, bounds[first : first + SENTENCES_AT_ONCE], first)
+            part = bounds[first : first + SENTENCES_AT_ONCE]
+            features = read_features(
+                title, text, part, first, first_edition=self.judge.first_edition
+            )
             kinds, needs, worths, starts = self.judge.judge(features)
             yield from zip(kinds, needs, (worths @ WORTHS).tolist(), starts.tolist(), strict=True)
 
 
 def _may_trim(text: str, first: int, start: int, end: int) -> bool:
-    """Whatever the judge thinks, a trim leaves no half sentence, and no "I" without a speaker."""
+    """Whatever the judge thinks, a trim takes no sentence, subject or speaker, and cuts none."""
     if _MID_SENTENCE.match(text, start):
         return False
     trimmed = text[first:start].rstrip()
+    is_sentence = ends_sentence(trimmed) and trimmed.count(" ") + count_han(trimmed) / 4 > 4
+    is_subject = _ASIDE_OPENS.fullmatch(trimmed) and _DASH.search(text, start, end)
+    if is_sentence or is_subject or _LEFT_OPEN.search(text[first:start]):
+        return False
     # Chinese has no capitals to show where a sentence starts, so the credit must show its end.
     if count_han(trimmed[-1:]) or trimmed.endswith("，"):
         return _CREDIT_END.search(fold(trimmed)) is not None or text[start - 1].isspace()

@@ -31,7 +31,11 @@ MEASURES = (
     *("position", "first", "second", "third", "to_end", "last", "opens_line", "ends_line"),
     *("length", "has_headline", "headline_told", "in_headline", "in_lead", "in_previous", "new"),
     *("recurring", "capitals", "digits", "quoted", "shortened_name"),
+    *("in_next", "first_line", "last_line", "only_line"),
 )
+# A judge of the first edition, which a user may have trained, knows only so many of the measures
+# and of the flags in a piece's history.
+FIRST_MEASURES, _FIRST_FLAGS = MEASURES[:20], [0, 1, 2, 3, 4, 6]
 _SPACE, _BREAK, _MARK, _HAN, _DIGIT, _LOWER, _CAPITAL, _ALL_CAPITALS = range(8)
 _LOOKALIKES = {
     '"': "“”„「」«»",
@@ -57,6 +61,8 @@ class Features(NamedTuple):
     offsets: np.ndarray
     lengths: np.ndarray
     measures: np.ndarray
+    # For each piece, whether nothing but its capital parts it from a word before it.
+    runs_on: np.ndarray
 
 
 class _Pieces(NamedTuple):
@@ -71,17 +77,25 @@ class _Pieces(NamedTuple):
     gap: np.ndarray
 
 
-def read_apart(sentences: Sequence[str]) -> Features:
+def read_apart(sentences: Sequence[str], *, first_edition: bool = False) -> Features:
     """Each as if it were a whole text without a headline, in one pass. Offsets count in each."""
     ends = np.cumsum([len(each) + 1 for each in sentences]) - 1
     starts = ends - [len(each) for each in sentences]
     bounds = list(zip(starts.tolist(), ends.tolist(), strict=True))
-    features = read_features("", "\n".join(sentences), bounds, apart=True)
+    features = read_features(
+        "", "\n".join(sentences), bounds, apart=True, first_edition=first_edition
+    )
     return features._replace(offsets=features.offsets - starts.repeat(features.lengths))
 
 
 def read_features(
-    title: str, text: str, bounds: Sequence[Bounds], first: int = 0, *, apart: bool = False
+    title: str,
+    text: str,
+    bounds: Sequence[Bounds],
+    first: int = 0,
+    *,
+    apart: bool = False,
+    first_edition: bool = False,
 ) -> Features:
     """`bounds` are adjacent sentences of `text`, of which the first is number `first`."""
     begin = bounds[0][0]
@@ -105,6 +119,8 @@ def read_features(
     by_stem = np.argsort(stems, kind="stable")
     last_use = np.empty_like(by_stem)
     last_use[by_stem] = _before(by_stem)
+    next_use = np.empty_like(by_stem)
+    next_use[by_stem] = _after(by_stem)
     first_use = first_use[stems]
     new = sentence[first_use] == sentence
     in_previous = ~new & (sentence[last_use] == sentence - 1)
@@ -115,9 +131,15 @@ def read_features(
     capital = pieces.shape >= _CAPITAL
     ends_name = capital & _before(capital) & (place > 0)
     shortened = capital & ~ends_name & ~_after(ends_name) & ends_name[first_use]
+    # A report tells again what its caption told, and a heading's next word is no name.
+    in_next = (stems[next_use] == stems) & (sentence[next_use] == sentence + 1)
+    also_lower = capital & (np.bincount(stems, pieces.shape == _LOWER)[stems] > 0)
     quoted = so_far(pieces.word == _QUOTE) % 2
     content = (pieces.shape == _HAN) | (pieces.size > 3) | (pieces.shape == _DIGIT)
-    flags = np.array([in_headline, in_lead, in_previous, new, recurring, shortened])
+    flags = np.array(
+        [in_headline, in_lead, in_previous, new, recurring, in_next, shortened, also_lower]
+    )
+    history = flags[_FIRST_FLAGS] if first_edition else flags
     traits = {
         "word": pieces.word,
         "ending": pieces.ending,
@@ -126,7 +148,7 @@ def read_features(
         # Short words carry the grammar, so they stay when the rest are reduced to their shapes.
         "form": np.where(content | capital, pieces.shape.astype(np.uint64), pieces.word),
         "place": np.where(place == lengths[sentence] - 1, 6, _PLACES.take(place, mode="clip")),
-        "history": (1 << np.arange(len(flags))) @ flags,
+        "history": (1 << np.arange(len(history))) @ history,
         "named": np.minimum(so_far(capital & (place > 0) | (pieces.word == _COMMA)), 2),
         "quoted": quoted,
     }
@@ -141,8 +163,9 @@ def read_features(
     numbers = np.zeros(count, int) if apart else np.arange(count)
     position, to_end = first + numbers, numbers[::-1]
     opens_line = (pieces.gap[starts] == 2) | (position == 0)
+    line = numbers if apart else np.cumsum(opens_line)
     of_content = np.add.reduceat(
-        np.concatenate([content[None], flags[:5] & content]), starts, 1, dtype=int
+        np.concatenate([content[None], flags[:6] & content]), starts, 1, dtype=int
     )
     kinds = np.array([capital, pieces.shape == _DIGIT, quoted, shortened])
     of_all = np.add.reduceat(kinds, starts, 1, dtype=int)
@@ -151,11 +174,19 @@ def read_features(
         *(np.log1p(np.minimum(to_end, 8)) / 2, to_end == 0, opens_line, _after(opens_line)),
         *(np.log(np.minimum(lengths, 150)) - 3, np.full(count, len(headline) > 0)),
         np.minimum(2 * of_content[1] / (len(headline) + 1), 2),
-        *(2 * of_content[1:] / (of_content[0] + 1)),
+        *(2 * of_content[1:6] / (of_content[0] + 1)),
         *(2 * of_all[:3] / lengths),
         of_all[3] > 0,
+        2 * of_content[6] / (of_content[0] + 1),
+        *(line == line[0], line == line[-1], np.full(count, line[0] == line[-1])),
     ]
-    return Features(keys, pieces.offset + begin, lengths, np.array(measures, np.float32).T)
+    before = traits["shape-1"]
+    # A long word in capitals may be a dateline, but a short one starts a name, as in "JD Sports".
+    initials = (before == _ALL_CAPITALS) & (_before(pieces.size) < 4)
+    runs_on = (before == _CAPITAL) | ((before == _LOWER) | initials) & (pieces.gap > 0)
+    if first_edition:
+        measures, runs_on = measures[: len(FIRST_MEASURES)], np.zeros_like(runs_on)
+    return Features(keys, pieces.offset + begin, lengths, np.array(measures, np.float32).T, runs_on)
 
 
 @cache

@@ -13,7 +13,8 @@ import numpy as np
 
 from newsloom.artifact import Artifact, shipped
 from newsloom.domain import METHODS, Kind
-from newsloom.models.text.features import Features
+from newsloom.models.runtime.storage import unpack_all
+from newsloom.models.text.features import FIRST_MEASURES, Features
 
 KINDS = ("report", "broken", "caption", "credit", "heading", "biography", "notice", "plug")
 # What a reader must have been told: nothing, the story's main event, who a surname or a short
@@ -22,6 +23,10 @@ NEEDS = ("nothing", "event", "name", "previous", "more")
 WORTHS = (0, 1, 2, 3)
 # A sentence's true start is sought among this many pieces.
 LONGEST_TRIM = 90
+# "Amid fears American banks would fail" looks like a heading and a sentence, and to cut a word of
+# the report is far worse than to leave a heading on it. In log odds.
+_UNMARKED_TRIM_COST = 2.5
+_LAST_BITS = 13
 
 
 class Judgements(NamedTuple):
@@ -33,18 +38,36 @@ class Judgements(NamedTuple):
     starts: np.ndarray
 
 
+class PatternIndex:
+    """Finds keys among the sorted `known`. Row 0 holds zeros, and stands for the unknown.
+
+    A binary search for each key would take longer than the network. Keys are spread evenly, so
+    their first bits lead straight to the row of nearly all of them.
+    """
+
+    def __init__(self, known: np.ndarray) -> None:
+        self._known = np.append(known, np.iinfo(np.uint32).max).astype(np.uint32)
+        sizes = np.bincount(known >> _LAST_BITS, minlength=2 ** (32 - _LAST_BITS))
+        self._firsts = (np.cumsum(sizes) - sizes).astype(np.int32)
+
+    def rows(self, keys: np.ndarray) -> np.ndarray:
+        flat = keys.ravel()
+        rows = self._firsts.take(flat >> _LAST_BITS)
+        further = np.flatnonzero(self._known.take(rows) < flat)
+        rows[further] = self._known.searchsorted(flat[further])
+        is_known = (self._known.take(rows) == flat) & (rows < len(self._known) - 1)
+        return (rows * is_known).reshape(keys.shape)
+
+
 class SentenceJudge:
     def __init__(self, artifact: Artifact) -> None:
         self.version = artifact.id
-        self._keys = artifact.arrays["keys"]
-        self._weights = {
-            name: array.astype(np.float32)
-            for name, array in artifact.arrays.items()
-            if array.dtype.kind == "f"
-        }
+        self.first_edition = is_first_edition(artifact)
+        self._index = PatternIndex(artifact.arrays["keys"])
+        self._weights = unpack_all(artifact.arrays)
 
     def judge(self, features: Features) -> Judgements:
-        rows = find_rows(self._keys, features.keys)
+        rows = self._index.rows(features.keys)
         vectors = self._weights["patterns.weight"].take(rows.T, axis=0).sum(axis=0)
         pieces = np.maximum(self._layer("piece", _with_neighbours(vectors)), 0)
         lengths = features.lengths
@@ -54,6 +77,7 @@ class SentenceJudge:
         opens, junk = self._layer("trim", pieces).T
         places, allowed = trim_candidates(lengths)
         scores = opens[places] + np.cumsum(junk[places], axis=1) - junk[places]
+        scores -= _UNMARKED_TRIM_COST * features.runs_on[places]
         scores[:, 0] = 0
         opening = starts + np.where(allowed, scores, -np.inf).argmax(axis=1)
 
@@ -84,10 +108,9 @@ def shipped_judge(language: str) -> SentenceJudge | None:
     return SentenceJudge(artifact) if artifact else None
 
 
-def find_rows(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Each key's row among the sorted `known`. Row 0 holds zeros, and stands for the unknown."""
-    rows = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-    return rows * (known[rows] == keys)
+def is_first_edition(artifact: Artifact) -> bool:
+    """Such a judge must be shown the features that it learned from."""
+    return tuple(artifact.card.settings.get("measures", ())) == FIRST_MEASURES
 
 
 def trim_candidates(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -43,6 +43,8 @@ _MISSED_STOP = re.compile(
     r"\.(?:(?<=\.[A-Za-z]\.)\s+(?=(?:The|He|She|It|They|We|But|However|This|That|There)\s+[a-z])"
     rf"|(?<= no\.)\s+(?=[A-Z])|(?<=[a-z]{{4}}\.)\s+(?={_LOWER_CASE_NAME}))"
 )
+# The segmenter joins a whole sentence in brackets to the next one.
+_ASIDE = re.compile(r"""\((?<![\w,] \()[A-Z][^()]{15,400}[a-z\d]{2}[.?!][”"]?\) (?=[A-Z“"])""")
 # A news flash opens with its headline in these brackets, and a report with its credit.
 BRACKETED_LABEL = re.compile(r"\s*【[^【】]{1,80}】")
 # A quoted cry or question that is the object of a verb, as in 高喊“下台！”要他辞职, ends nothing.
@@ -175,6 +177,7 @@ def _split_paragraph(paragraph: str, language: str) -> list[Bounds]:
             cuts = {label.end(), *(cut for cut in cuts if cut > label.end())}
     else:
         cuts.update(_glued_stops(paragraph, language))
+        cuts.update(aside.end() for aside in _ASIDE.finditer(paragraph))
 
     bounds: list[Bounds] = []
     for start, end in pairwise([0, *sorted(cuts)]):

@@ -44,10 +44,10 @@ class Example(NamedTuple):
     words: np.ndarray
 
 
-def read_example(article: LabelledArticle, language: str) -> Example:
+def read_example(article: LabelledArticle, language: str, first_edition: bool) -> Example:
     """The labelled sentences and their neighbours. Labels need not be cut as the splitter cuts."""
     bounds = split_sentences(article.text, language)[:SENTENCES_AT_ONCE]
-    features = read_features(article.title or "", article.text, bounds)
+    features = read_features(article.title or "", article.text, bounds, first_edition=first_edition)
     offsets = np.split(features.offsets, np.cumsum(features.lengths)[:-1])
     targets = np.full((len(bounds), 4), UNLABELLED)
     for number, (start, end) in enumerate(bounds):
@@ -57,8 +57,8 @@ def read_example(article: LabelledArticle, language: str) -> Example:
     labelled = targets[:, 0] != UNLABELLED
     kept = np.convolve(labelled, [1, 1, 1])[1:-1] > 0
     pieces = np.repeat(kept, features.lengths)
-    keys, places, lengths, measures = features
-    shown = Features(keys[pieces], places[pieces], lengths[kept], measures[kept])
+    keys, places, lengths, measures, runs_on = features
+    shown = Features(keys[pieces], places[pieces], lengths[kept], measures[kept], runs_on[pieces])
     return Example(shown, targets[kept], keys[:, PATTERNS.index("word")].copy())
 
 

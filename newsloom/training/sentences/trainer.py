@@ -11,13 +11,15 @@ from torch.nn import functional
 from newsloom.artifact import Artifact, Card
 from newsloom.domain import Article, Record
 from newsloom.errors import InputError
+from newsloom.models.runtime.storage import pack, unpack_all
 from newsloom.models.text.features import MEASURES, PATTERNS, Features
 from newsloom.models.text.judge import (
     KINDS,
     NEEDS,
     WORTHS,
+    PatternIndex,
     SentenceJudge,
-    find_rows,
+    is_first_edition,
     trim_candidates,
 )
 from newsloom.models.text.language import article_language
@@ -38,29 +40,27 @@ _DROPOUT = 0.25
 _ARTICLES_AT_ONCE = 32
 # The active version knows much that a few new articles do not show. So further training changes
 # only the patterns' vectors, and holds those that it knew near their old values.
-_FURTHER_TRAINING = {"epochs": 12, "learning_rate": 0.03, "fewest_articles": 4}
+_FURTHER_TRAINING = {"epochs": 12, "learning_rate": 0.03, "fewest_articles": 4, "dropout": 0.5}
 
 
 class Settings(TrainerSettings):
     epochs: float = Field(5, gt=0, le=100)
     learning_rate: float = Field(6e-3, gt=0, le=1)
     # The share of patterns hidden at each step, so that no one outlet's wording decides.
-    dropout: float = Field(0.5, ge=0, lt=1)
+    dropout: float = Field(0.6, ge=0, lt=1)
     # In further training, the cost of moving a known pattern's vector, per squared unit.
     anchor: float = Field(1, ge=0)
     # A pattern gets a vector only if this many articles show it.
-    fewest_articles: int = Field(15, ge=1)
+    fewest_articles: int = Field(30, ge=1)
 
 
 class Network(nn.Module):
-    def __init__(self, patterns: int, dropout: float) -> None:
+    def __init__(self, patterns: int, dropout: float, measures: int = len(MEASURES)) -> None:
         super().__init__()
         self.patterns = nn.EmbeddingBag(patterns, _PATTERN_WIDTH, mode="sum", padding_idx=0)
         self.piece = nn.Linear(3 * _PATTERN_WIDTH, _PIECE_WIDTH)
         self.trim = nn.Linear(_PIECE_WIDTH, 2)
-        self.sentence = nn.Linear(
-            _PATTERN_WIDTH + 3 * _PIECE_WIDTH + len(MEASURES), _SENTENCE_WIDTH
-        )
+        self.sentence = nn.Linear(_PATTERN_WIDTH + 3 * _PIECE_WIDTH + measures, _SENTENCE_WIDTH)
         self.context = nn.Linear(3 * _SENTENCE_WIDTH, _SENTENCE_WIDTH)
         self.kind = nn.Linear(_SENTENCE_WIDTH, len(KINDS))
         self.needs = nn.Linear(_SENTENCE_WIDTH, len(NEEDS))
@@ -71,7 +71,7 @@ class Network(nn.Module):
     def forward(self, features: Features, counts: Sequence[int]) -> list[Tensor]:
         """Scores for each column of the targets. `counts` are the sentences of each article."""
         device = self.patterns.weight.device
-        rows, _, lengths, measures = (torch.as_tensor(each, device=device) for each in features)
+        rows, _, lengths, measures, _ = (torch.as_tensor(each, device=device) for each in features)
         starts = lengths.cumsum(0) - lengths
         article = torch.repeat_interleave(torch.tensor(counts, device=device))
         vectors = self.patterns(rows) / (1 - self.hidden_share * self.training)
@@ -105,16 +105,15 @@ def usable(record: Record, language: str) -> bool:
 
 
 def fit(records: Sequence[Record], run: TrainingRun) -> Artifact:
-    return fit_examples([each for each in _examples(records, run) if len(each.targets)], run)
-
-
-def fit_examples(examples: Sequence[Example], run: TrainingRun) -> Artifact:
     active = run.active.get(run.kind)
+    examples = [each for each in _examples(records, run, active) if len(each.targets)]
+    measures = MEASURES[: examples[0].features.measures.shape[1]]
+    weights = unpack_all(active.arrays) if active else {}
     settings = run.read_settings(Settings, _FURTHER_TRAINING if active else {})
     shown = np.concatenate([np.unique(each.features.keys) for each in examples])
     keys, articles = np.unique(shown, return_counts=True)
     if active:
-        known, vectors = active.arrays["keys"], active.arrays["patterns.weight"]
+        known, vectors = active.arrays["keys"], weights["patterns.weight"]
     else:
         known, vectors = word_vectors(np.concatenate([e.words for e in examples]), _PATTERN_WIDTH)
         vectors = 2 * vectors
@@ -123,17 +122,15 @@ def fit_examples(examples: Sequence[Example], run: TrainingRun) -> Artifact:
     table = np.zeros((len(keys), _PATTERN_WIDTH), np.float32)
     table[np.searchsorted(keys, known), : vectors.shape[1]] = vectors
     with seeded(run.seed):
-        network = Network(len(keys), settings.dropout)
-    start = (active.arrays if active else {}) | {"patterns.weight": table}
+        network = Network(len(keys), settings.dropout, len(measures))
+    start = weights | {"patterns.weight": table}
     network.load_state_dict({name: torch.tensor(start[name]) for name in start}, strict=False)
     if active:
         network.requires_grad_(False).patterns.requires_grad_(True)
     known_rows = torch.as_tensor(np.searchsorted(keys, known), device=run.runtime.device)
     anchors = torch.as_tensor(table, device=run.runtime.device)[known_rows]
-    inputs = [
-        each.features._replace(keys=find_rows(keys, each.features.keys).astype(np.int32))
-        for each in examples
-    ]
+    index = PatternIndex(keys)
+    inputs = [each.features._replace(keys=index.rows(each.features.keys)) for each in examples]
 
     def loss_of(batch: np.ndarray, random: np.random.Generator) -> Tensor:
         features = Features(*map(np.concatenate, zip(*(inputs[n] for n in batch), strict=True)))
@@ -154,10 +151,9 @@ def fit_examples(examples: Sequence[Example], run: TrainingRun) -> Artifact:
     decay = 0 if active else 0.01
     schedule = Schedule(settings.epochs, _ARTICLES_AT_ONCE, settings.learning_rate, decay)
     fitted = optimize(network, loss_of, len(examples), schedule, run)
-    arrays = {name: weight.astype(np.float16) for name, weight in fitted.items()}
-    described = settings.model_dump() | {"patterns": PATTERNS, "measures": MEASURES}
+    described = settings.model_dump() | {"patterns": PATTERNS, "measures": measures}
     return Artifact(
-        Card(run.kind, run.method, run.language, None, described), arrays | {"keys": keys}
+        Card(run.kind, run.method, run.language, None, described), pack(fitted) | {"keys": keys}
     )
 
 
@@ -166,7 +162,7 @@ def score(
 ) -> dict[str, list[float]]:
     """Each article's mean accuracy, less squared errors, over all that its labels say."""
     judge, qualities = SentenceJudge(artifact), []
-    for features, targets, _ in _examples(records, run):
+    for features, targets, _ in _examples(records, run, artifact):
         if not len(targets):
             qualities.append(0.0)
             continue
@@ -181,8 +177,10 @@ def score(
     return {"quality": qualities}
 
 
-def _examples(records: Sequence[Record], run: TrainingRun) -> list[Example]:
-    return [read_example(read_labelled(each, LabelledArticle), run.language) for each in records]
+def _examples(records: Sequence[Record], run: TrainingRun, judge: Artifact | None) -> list[Example]:
+    first_edition = judge is not None and is_first_edition(judge)
+    articles = (read_labelled(each, LabelledArticle) for each in records)
+    return [read_example(each, run.language, first_edition) for each in articles]
 
 
 def _with_neighbours(rows: Tensor, article: Tensor) -> Tensor:

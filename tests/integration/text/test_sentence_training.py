@@ -6,8 +6,9 @@ from newsloom.artifact import shipped
 from newsloom.domain import Article, Kind, Options
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.runtime import Runtime
+from newsloom.models.runtime.storage import unpack_all
 from newsloom.models.text.features import read_features
-from newsloom.models.text.judge import SentenceJudge, find_rows
+from newsloom.models.text.judge import PatternIndex, SentenceJudge
 from newsloom.models.text.sentences import split_sentences
 from newsloom.training.gate import train
 from newsloom.training.run import TrainingRun
@@ -91,12 +92,16 @@ def test_numpy_and_torch_compute_the_same_network():
     text = f"By Ann Lee\nHALDEN (AP) — {page(1)['text']}"
     features = read_features("Raid on a farm", text, split_sentences(text, "en"))
     network = trainer.Network(len(SHIPPED.arrays["keys"]), 0.5).eval()
-    network.load_state_dict(
-        {key: torch.tensor(SHIPPED.arrays[key]) for key in network.state_dict()}
-    )
-    rows = find_rows(SHIPPED.arrays["keys"], features.keys)
+    network.load_state_dict({k: torch.tensor(w) for k, w in unpack_all(SHIPPED.arrays).items()})
+    rows = PatternIndex(SHIPPED.arrays["keys"]).rows(features.keys)
 
     *scores, _ = network(features._replace(keys=rows), [len(features.lengths)])
 
     for ours, theirs in zip(SentenceJudge(SHIPPED).judge(features), scores, strict=False):
         np.testing.assert_allclose(ours, theirs.softmax(1).detach(), atol=1e-4)
+
+
+def test_the_index_finds_every_known_pattern_and_no_other():
+    known = np.array([0, 5, 6, 7, 2**20, 2**31 + 3], np.uint32)
+    keys = np.array([[7, 4, 2**31 + 3], [2**20, 2**32 - 1, 6]], np.uint32)
+    assert PatternIndex(known).rows(keys).tolist() == [[3, 0, 5], [4, 0, 2]]

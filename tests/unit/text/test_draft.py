@@ -38,6 +38,9 @@ def test_the_reported_dateline_is_left_out():
         "BC-US--Strike-1stLd-Writethru\n\nBy JOHN ORR\n\nAssociated Press Writer\n\n{}",
         "{} Ann Lee contributed to this report. Copyright 2024 Norwire. All rights reserved.",
         "Cranes stand idle at the port on Monday. (AP Photo/Ann Lee)\n\n{}",
+        "Dockers wait at the gate during a snowfall in Halden on Jan. 9.\n\n{}",
+        "Mayor Ida Voss, left, waves to supporters at a rally in Varrow last month.\n\n{}",
+        "Skip to main content{}",
     ],
 )
 def test_english_furniture_is_left_out(page):
@@ -61,9 +64,32 @@ def test_chinese_furniture_is_left_out(page):
 
 
 @pytest.mark.parametrize(
+    "glued",
+    [
+        "Pressure on the owners ",
+        "‘A long week’",
+        "Cranes have stood idle since SundayImage: Lena Hart/AFP Talks resume ",
+    ],
+)
+def test_a_heading_or_caption_glued_to_a_sentence_is_trimmed(glued):
+    last = "The union said that its members would vote on the offer next week."
+    assert texts(f"{NEWS} {glued}{last}") == [NEWS, last]
+
+
+def test_a_sentence_in_brackets_ends_before_the_next():
+    parts = [NEWS, "(The last strike at the port was in 1998.)", "The owners have not commented."]
+    assert [each.text for each in analyse(Article("a", " ".join(parts))).sentences] == parts
+
+
+@pytest.mark.parametrize(
     "sentence",
     [
         "NASA — the space agency — launched a rocket on Monday.",
+        "Harbour Watch — Norvia’s app for pilots — went offline on Monday.",
+        "Swedish ferry operator Ellery Lines has cancelled all crossings until Friday.",
+        "JD Harbourline has issued its fourth profit warning of the year.",
+        "青湾的渡轮——如海鸥号和另一家公司的白鹭号——周一全部停航。",
+        "青湾警方将打击提供摄像头破解工具、买卖隐私视频的行为。",
         "By Friday, the strike had ended.",
         "The regulator fined Norvia 150 million euros on Thursday over its use of cookies.",
         "ADAIR: I have never taken money from the port.",
@@ -139,6 +165,18 @@ def test_a_headline_loses_only_its_own_outlets_name(source, headline):
         ("青嶼跨海大橋今天正式通車 | 羅啟帆 | 生活", "青嶼跨海大橋今天正式通車"),
         ("青嶼跨海大橋今天正式通車- 財經", "青嶼跨海大橋今天正式通車"),
         ("青嶼跨海大橋通車首日直擊｜兩萬輛車湧入嵐川島", None),
+        ("青嶼跨海大橋今天正式通車｜LIVE", "青嶼跨海大橋今天正式通車"),
+        (
+            "快訊》青嶼跨海大橋今天正式通車 首日湧入兩萬輛車",
+            "青嶼跨海大橋今天正式通車 首日湧入兩萬輛車",
+        ),
+        (
+            "獨／青嶼跨海大橋今天正式通車 首日湧入兩萬輛車",
+            "青嶼跨海大橋今天正式通車 首日湧入兩萬輛車",
+        ),
+        ("嵐川鋼財報／第2季獲利翻倍 上半年每股賺3元", None),
+        ("渡輪最新班次8／11起全面調整", None),
+        ("《青嶼之歌》今天上映 首日票房破千萬", None),
         ("Police: Bridge fire was set on purpose", None),
     ],
 )
