@@ -12,9 +12,12 @@ from newsloom.models.extraction.corrections import (
     find_outcomes,
     gives_latest_toll,
     preview_chances,
+    raised_elsewhere,
     recalls_old_figure,
+    rival_tolls,
 )
 from newsloom.models.extraction.events import EventReader, Events
+from newsloom.models.extraction.leaning import is_bound, is_outlets_voice, needs_its_article
 from newsloom.models.extraction.salience import Rates
 from newsloom.models.extraction.story import Terms
 from newsloom.models.text.analysis import AnalysedSentence
@@ -45,6 +48,10 @@ class Candidates:
         self.printed = [story.printed(story.lines[line].sentence).text for line in lines]
         self.changed = np.not_equal(self.printed, self.texts)
         self.half_quoted = np.array([_is_half_quoted(story.lines[line].analysed) for line in lines])
+        self.bound, self.homebound, self.outlets_voice = (
+            np.array(list(map(test, self.texts)))
+            for test in (is_bound, needs_its_article, is_outlets_voice)
+        )
         # Outlets that write in different scripts spell foreign names differently too.
         scripts = np.array([story.analyses[each].script or "" for each in self.article])
         self.other_script = np.not_equal.outer(scripts, scripts)
@@ -98,6 +105,7 @@ class Candidates:
         can_follow = comparable & prominent & np.less_equal.outer(times[article], times[article])
         outcomes = find_outcomes(texts, story.language, relations, can_follow)
         stale = corrected.any(axis=1)
+        stale |= raised_elsewhere(texts, story.language, times[article], story.foreign)
         stale |= self._spent_plans(texts, article, outcomes, prominent, events)
         corrected |= outcomes
         own, titles = slice(count), slice(count, None)
@@ -128,6 +136,7 @@ class Candidates:
         )
         current = prominent[own] & ~self.overtaken & ~self.stray & (story.sources > 1)
         self.gives_toll = gives_latest_toll(self.texts, story.language, current)
+        self.rival_toll = rival_tolls(self.texts, story.language) & ~self.same_article
         later = np.less.outer(times[article], times[article])
         self.doubted = (relations.overtaken * later)[own].max(axis=1)
         self.hours_old = (times.max() - times[self.article]) * (times[self.article] > 0)

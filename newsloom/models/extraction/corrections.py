@@ -6,13 +6,14 @@ judge's training, so for figures a rule backs it up.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 
 from newsloom.lexical.scripts import fold
+from newsloom.models.text.analysis import Analysis
 from newsloom.models.text.facts import Relations, read_statement
 from newsloom.models.text.plans import ALIKE_ON_THE_DAY, carries_out, read_tenses
 
@@ -22,6 +23,8 @@ OVERTAKEN = 0.5
 _UNDATED_MARGIN = 0.15
 _MOST_COMPARED = 40
 _HOURS_TO_HAPPEN = 5
+# Two tolls of at least this many, and this close, are counts of the same people.
+_LEAST_RIVAL, _RIVAL_RATIO = 5, 1.25
 # A figure of another time is background, and corrects nothing.
 _PAST = re.compile(
     r" (?:last (?:year|month)|years? ago|previous|in (?:19|20)\d\d)\b|^In \d{4}|去年|曾"
@@ -133,6 +136,35 @@ def gives_latest_toll(texts: Sequence[str], language: str, current: np.ndarray) 
     dead = {each.line: each.value for each in figures if each.kind == "dead"}
     latest = next((dead[line] for line in reversed(dead) if current[line]), None)
     return np.array([line in dead and dead[line] == latest for line in range(len(texts))])
+
+
+def rival_tolls(texts: Sequence[str], language: str) -> np.ndarray:
+    """Which two give much the same count of the dead, and so repeat or contradict each other."""
+    dead = np.array([_count_of_dead(text, language) for text in texts])
+    dead[dead < _LEAST_RIVAL] = np.nan
+    return np.maximum.outer(dead, dead) <= _RIVAL_RATIO * np.minimum.outer(dead, dead)
+
+
+def raised_elsewhere(
+    texts: Sequence[str],
+    language: str,
+    hours: np.ndarray,
+    foreign: Iterable[tuple[float, Analysis]],
+) -> np.ndarray:
+    """Which texts count fewer dead than the top of a later article in another language does."""
+    raised = np.zeros(len(texts), dtype=bool)
+    for published, analysis in foreign:
+        top = " ".join([analysis.title, *(each.text for each in analysis.reports[:1])])
+        latest = _count_of_dead(top, analysis.language)
+        fewer = np.array([_count_of_dead(text, language) < latest for text in texts])
+        raised |= fewer & (hours > 0) & (hours < published)
+    return raised
+
+
+def _count_of_dead(text: str, language: str) -> float:
+    """The first that it gives, or NaN."""
+    numbers = read_statement(text, language).numbers
+    return next((float(each.value) for each in numbers if each.toll == "dead"), np.nan)
 
 
 def _figures(texts: Sequence[str], language: str, published: np.ndarray) -> Iterator[_Figure]:

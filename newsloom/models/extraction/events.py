@@ -24,6 +24,8 @@ _APART = 0.5
 _MINORITY = 0.85
 # A name is the story's subject if this share of the other articles have it.
 _MOST = 0.85
+# Above this chance of one event, any name that both articles have shows whom a sentence is about.
+_SURE = 0.7
 _OPENING_SENTENCES, _LONGEST_READ = 3, 400
 _RARE = 5.5
 
@@ -108,7 +110,7 @@ class EventReader:
         stray = apart[company.argmax()] & (company < _MINORITY)
         outsider, others = _outsiders(heads)
         apart |= np.not_equal.outer(others, others)
-        misread = _misread(heads, texts, place, story.language)
+        misread = _misread(heads, texts, place, story.language, same > _SURE)
         stray |= others
         by_text = (each[place] for each in (stray, outsider, misread, company))
         return Events(apart[np.ix_(place, place)], *by_text)
@@ -126,7 +128,7 @@ def _outsiders(heads: Sequence[Head]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _misread(
-    heads: Sequence[Head], texts: Sequence[str], place: np.ndarray, language: str
+    heads: Sequence[Head], texts: Sequence[str], place: np.ndarray, language: str, sure: np.ndarray
 ) -> np.ndarray:
     """A row for each article, and a column for each text, which is from the article at `place`.
 
@@ -138,9 +140,12 @@ def _misread(
     lacks_any, lacks_first = lacks @ subjects.T > 0, lacks @ firsts.T
     differ = (lacks_any & lacks_any.T) | lacks_first | lacks_first.T
     differ &= np.outer(subjects.any(axis=1), subjects.any(axis=1))
-    says = _holding([roots_of(text, language) for text in texts], heads) * subjects[place]
+    named = _holding([roots_of(text, language) for text in texts], heads)
+    says = named * subjects[place]
     # A name that both articles have does not tell them apart, if there is one that does.
     names_own = np.where(lacks_any[:, place], lacks @ says.T > 0, says.any(axis=1))
+    if language == "en":  # Chinese names are too often cut wrongly to go by.
+        names_own |= sure[:, place] & (knows @ named.T)
     return differ[:, place] & ~names_own
 
 

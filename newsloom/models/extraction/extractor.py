@@ -19,12 +19,14 @@ from newsloom.models.extraction.citations import cite
 from newsloom.models.extraction.reader import Choice, Reader
 from newsloom.models.extraction.salience import SalienceModel, untrained_rates
 from newsloom.models.extraction.search import Search
-from newsloom.models.extraction.shortlist import shortlist
+from newsloom.models.extraction.shortlist import near_query, shortlist
 from newsloom.models.extraction.signals import Request
-from newsloom.models.extraction.story import RETOLD_SHARE, TEASER_SENTENCES, Story
+from newsloom.models.extraction.story import Story
+from newsloom.models.extraction.teasers import TEASER_SENTENCES, worth_adding
 from newsloom.models.extraction.title import choose_title
 from newsloom.models.extraction.weights import Weights
 from newsloom.models.runtime import Encoder, Runtime
+from newsloom.models.runtime.word_vectors import word_vectors
 from newsloom.models.text.facts import FactJudge
 from newsloom.models.text.judge import NEEDS, Judges
 from newsloom.models.text.length import Budget
@@ -34,6 +36,8 @@ from newsloom.models.text.roots import told_share
 SHORTEST_REQUEST = 60
 # A sentence that is this likely to lean on the one before it stays beside that one.
 _LEANING = 0.15
+# A sentence with this share of its words in another tells much the same.
+_RETOLD_SHARE = 0.5
 # Relevance to a query is counted in standard deviations over the shortlist.
 _RELEVANCE_WORTH, _BEST_ANSWER_WORTH = 0.5, 10.0
 
@@ -68,7 +72,10 @@ class Extractor:
         if options.method in BASELINES:
             return self._in_order(story, self._top_lines(story, options.method, budget))
         if _is_whole_teaser(story, budget):
-            return self._in_order(story, range(len(story.lines)))
+            first, *rest = (line.analysed for line in story.lines)
+            choosy = story.headline[0] and not (options.query or options.sentences)
+            count = worth_adding(rest, first) if choosy else len(rest)
+            return self._in_order(story, range(1 + count))
 
         candidates = self.candidates(story, budget, options.query)
         merits = self._relevance(candidates, options.query) if options.query else 0
@@ -98,6 +105,9 @@ class Extractor:
         rates = rate(story, Request(max(budget.words, SHORTEST_REQUEST), query))
         sample = story.texts[:: 1 + len(story.texts) // 20]
         expected = min(len(story.texts), len(sample) / sum(map(budget.share, sample)))
+        if query and self.salience and self.salience.encoder:
+            vectors = word_vectors(self.salience.encoder, self.runtime.cache)
+            including = [*including, *near_query(rates, query, vectors)]
         lines = sorted({*shortlist(rates, expected), *including})
         return Candidates(rates, lines, self.facts, self.reader.events)
 
@@ -154,7 +164,7 @@ def _is_whole_teaser(story: Story, budget: Budget) -> bool:
     if len(story.articles) > 1 or len(texts) > TEASER_SENTENCES:
         return False
     # Some feeds give a standfirst, and then a lead that tells it again.
-    if any(told_share(*pair, story.language) > RETOLD_SHARE for pair in combinations(texts, 2)):
+    if any(told_share(*pair, story.language) > _RETOLD_SHARE for pair in combinations(texts, 2)):
         return False
     return budget.fits(story.printed(line.sentence).text for line in story.lines)
 
@@ -164,6 +174,7 @@ def _precedences(candidates: Candidates, chosen: Choice) -> tuple[Precedence, ..
     spans = [candidates.story.lines[line].sentence.sources[0] for line in candidates.lines]
     needs = np.array([candidates.story.lines[line].analysed.needs for line in candidates.lines])
     leaning = needs[:, NEEDS.index("previous")] + needs[:, NEEDS.index("more")] > _LEANING
+    leaning |= candidates.bound
     found = []
     for place, later in enumerate(chosen):
         introducers = (candidates.introduces & candidates.makes_mention[later]).any(axis=1)
@@ -171,7 +182,10 @@ def _precedences(candidates: Candidates, chosen: Choice) -> tuple[Precedence, ..
             adjacent = earlier == chosen[place - 1] and candidates.follows[earlier, later]
             points_back = candidates.pointed_at[later] @ candidates.content[earlier] > 0
             # After some other sentence, it would seem to be about that one's subject.
-            pinned = earlier == chosen[place - 1] and candidates.misread[list(chosen), later].any()
+            may_mislead = (
+                candidates.misread[list(chosen), later].any() or candidates.homebound[later]
+            )
+            pinned = earlier == chosen[place - 1] and may_mislead
             if (
                 introducers[earlier]
                 or points_back

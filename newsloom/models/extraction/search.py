@@ -57,11 +57,16 @@ class Search:
         ).reshape(-1, 3)
         self._merits = merits + weights.sentence - weights.change * candidates.changed
         self._merits -= weights.old_figure * candidates.recalls_old
+        self._merits -= weights.fault * candidates.outlets_voice
         self._merits -= weights.depth * self._own["position"]
         self._merits -= weights.headline * _needless_headlines(candidates, self._own)
         self._opening_costs = weights.preview * candidates.preview
         self._opening_costs += weights.fringe * (1 - candidates.company) * weights.one_event
         self._unfit = _unfit(candidates, weights.one_event)
+        # The column cannot come straight after the row.
+        self._out_of_place = candidates.bound & ~candidates.follows
+        self._out_of_place |= candidates.homebound & ~(candidates.steps > 0)
+        self._opening_costs += weights.opening * (candidates.bound | candidates.homebound)
         unfit_to_open = self._unfit | (candidates.outsider & weights.one_event)
         self._unfit_to_open = self._unfit if unfit_to_open.all() else unfit_to_open
         # Fusion weighs words by the sources that have them, and with one seldom finds room to make.
@@ -122,6 +127,9 @@ class Search:
         barred |= next_ones.contradicted > OVERTAKEN
         barred |= self._unfit if beam[0] else self._unfit_to_open
         barred |= next_ones.misread | (next_ones.apart & weights.one_event)
+        barred |= (next_ones.chosen @ candidates.rival_toll) & (next_ones.adds_toll == 0)
+        if beam[0]:
+            barred |= self._out_of_place[[each[-1] for each in beam]]
         completions = next_ones.completed[:, None, :] & candidates.makes_mention
         return np.where(barred, -np.inf, gains), self._costs + completions @ self._completion_costs
 

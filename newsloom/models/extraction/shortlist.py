@@ -1,11 +1,13 @@
 """The few lines of a story that are worth judging, found from the cheap signals."""
 
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from newsloom.lexical.scripts import fold
 from newsloom.models.extraction.salience import Rates
+from newsloom.models.runtime.word_vectors import WordVectors
+from newsloom.models.text.facts import read_statement
 from newsloom.models.text.judge import NEEDS
 
 _OPENERS = 10
@@ -19,6 +21,7 @@ _NEWEST_ARTICLES, _OPENING_LINES = 5, 2
 _SHORT_SENTENCE = 18
 _USUAL_SENTENCES = 5
 _MOST_LINES = 400
+_NEAR_QUERY = 20
 
 
 def shortlist(rates: Rates, sentences: float) -> list[int]:
@@ -67,3 +70,17 @@ def shortlist(rates: Rates, sentences: float) -> list[int]:
             if line and needs["previous"][line] > 0.5:
                 admit(line - 1)
     return sorted(chosen.values())
+
+
+def near_query(rates: Rates, query: str, vectors: WordVectors) -> list[int]:
+    """Lines whose words are closest in meaning to the query's, as "jobs" is to "employment"."""
+    story = rates.signals.story
+    asked = vectors(read_statement(query, story.language).words)
+    lines = {fold(story.texts[line]): line for line in np.flatnonzero(story.weight > 0).tolist()}
+    words = [read_statement(story.texts[line], story.language).words for line in lines.values()]
+    row = {word: number for number, word in enumerate(dict.fromkeys(chain(*words)))}
+    table = vectors(row)
+    # The query's vectors keep their lengths, which are greater for words that say more.
+    nearness = table @ asked.T / (np.linalg.norm(table, axis=1, keepdims=True) + 1e-9)
+    scores = [nearness[[row[word] for word in each]].max(axis=0).sum() for each in words]
+    return np.array([*lines.values()])[np.argsort(scores)[-_NEAR_QUERY:]].tolist()

@@ -19,24 +19,19 @@ from newsloom.lexical.words import (
     token_stem,
     tokens_of,
 )
+from newsloom.models.extraction.teasers import TEASER_SENTENCES, is_cut_off, needs_headline
 from newsloom.models.text.analysis import AnalysedSentence, Analysis, analyse
 from newsloom.models.text.copies import find_originals
 from newsloom.models.text.draft import in_reading_order
-from newsloom.models.text.judge import NEEDS, Judges, shipped_judge
-from newsloom.models.text.language import UNKNOWN
+from newsloom.models.text.judge import Judges, shipped_judge
+from newsloom.models.text.language import UNKNOWN, article_language
 from newsloom.models.text.names import is_name_part
-from newsloom.models.text.roots import told_share
 from newsloom.models.text.sentences import ends_sentence
 
 _SHORTEST_PROSE = 5
 # An unclosed quotation mark is believed for this many more sentences.
 _LONGEST_QUOTATION = 4
-# An article of no more sentences than this is a teaser, whose news may be in its headline alone.
-TEASER_SENTENCES = 3
 _MOST_HEADLINES = 12
-_STANDS_ALONE = 0.35
-# A sentence with this share of its words in another tells much the same.
-RETOLD_SHARE = 0.5
 # Simplified text keeps these in names and in some words.
 _IN_BOTH_SCRIPTS = frozenset("著乾昇徵瞭藉")
 
@@ -80,6 +75,7 @@ class Story:
     ) -> None:
         self.language = draft.language
         read = _read_articles(draft, articles, judges)
+        self._given, self._judges = articles, judges
         self.articles = [article for article, _, _ in read]
         self.analyses = [analysis for _, analysis, _ in read]
         self.lines = [line for _, _, lines in read for line in lines]
@@ -177,6 +173,16 @@ class Story:
                 found.setdefault(headline.text, (article, headline))
         return dict(found.values())
 
+    @property
+    def foreign(self) -> list[tuple[float, Analysis]]:
+        """The dated articles in other languages, which have no lines, each after its `hours`."""
+        own = (self.language, UNKNOWN)
+        return [
+            (each.published.timestamp() / 3_600, analyse(each, self._judges))
+            for each in self._given
+            if each.published and article_language(each) not in own
+        ]
+
     def printed(self, sentence: Sentence) -> Sentence:
         """In the story's script, and with a stop, lest it run into the next sentence."""
         text = in_script(sentence.text, self.script)
@@ -231,9 +237,12 @@ def _read_articles(
             for index, each in enumerate(analysis.sentences)
             if each.span in drafted
         ]
+        ends_text = lines and lines[-1].index == len(analysis.sentences) - 1
+        if ends_text and (lines[1:] or analysis.headline) and is_cut_off(lines[-1].analysed):
+            lines.pop()
         headline = analysis.headline if len(lines) <= TEASER_SENTENCES else None
         # An article that stands alone has its headline for a title, and seldom needs it further.
-        if headline and (analysed[1:] or not lines or _leans_on(lines[0].analysed, headline)):
+        if headline and (analysed[1:] or not lines or needs_headline(lines[0].analysed, headline)):
             lines.insert(0, Line(Sentence(headline.text, (headline.span,)), headline, -1))
         if lines:
             read.append((article, analysis, lines))
@@ -242,13 +251,6 @@ def _read_articles(
         for article, analysis in analysed
         if analysis.sentences
     ]
-
-
-def _leans_on(teaser: AnalysedSentence, headline: AnalysedSentence) -> bool:
-    """As "The move comes after a strike" does, which tells nothing of the move."""
-    if teaser.needs[NEEDS.index("nothing")] >= _STANDS_ALONE:
-        return False
-    return told_share(headline.text, teaser.text, headline.language) < RETOLD_SHARE
 
 
 def _all_lines(analysis: Analysis) -> list[Line]:

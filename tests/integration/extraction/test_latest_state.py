@@ -180,3 +180,30 @@ def test_today_means_one_day_throughout(extract):
         sentences=4,
     ).text
     assert text.count("今天") == 1
+
+
+def test_two_counts_of_the_same_dead_are_not_both_given(extract):
+    summary = extract(
+        "A cholera outbreak in Orvania has killed 1,587 people, the health ministry said.",
+        "Cholera is spreading in Orvania. Clinics are short of clean water. Aid has been slow. "
+        "Schools are shut. The disease now affects five provinces, with 1,487 deaths recorded.",
+        dated=True,
+        sentences=6,
+    )
+    assert ("1,587" in summary.text) != ("1,487" in summary.text)
+
+
+def test_a_toll_that_a_report_in_another_language_raised_is_left_out(pipeline):
+    texts = [
+        "A landslide buried homes in Lyr on Monday. Three people were killed, police said.",
+        "Rescuers dug through the night after a landslide hit the town of Lyr on Monday.",
+        "利尔镇山体滑坡造成的死亡人数已上升至12人。",
+    ]
+    articles = [
+        Article(str(hour), text, published=datetime(2024, 1, 1, hour, tzinfo=UTC))
+        for hour, text in enumerate(texts)
+    ]
+    before, after = (pipeline.summarize("story", articles[:n], Options()).text for n in (2, 3))
+    assert "Three people" in before
+    assert "landslide" in after
+    assert "Three people" not in after

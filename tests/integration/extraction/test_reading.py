@@ -177,3 +177,46 @@ def test_a_headline_that_opens_the_summary_is_its_title_too(summarize):
 def test_characters_that_an_outlet_left_unconverted_are_simplified(summarize):
     summary, _ = summarize(("", "由於台风来袭，著名学者王乾所著的新书将推迟到下个月发行。"))
     assert summary.text == "由于台风来袭，著名学者王乾所著的新书将推迟到下个月发行。"
+
+
+@pytest.mark.parametrize(
+    ("teaser", "kept"),
+    [
+        ("Its crews were told on Monday, and the last boat will sail in May.", True),
+        ("Veld Lines is closing its Halden route.", False),
+        ("Anchors away!", False),
+        ("Its crews were told on Monday that the last boat will sail at the end of the", False),
+    ],
+)
+def test_a_teaser_that_adds_nothing_whole_leaves_its_headline_alone(summarize, teaser, kept):
+    headline = "Veld Lines to close Halden ferry route after losing $4 million in a year"
+    summary, _ = summarize((headline, teaser))
+    assert summary.text == f"{headline}." + f" {teaser}" * kept
+
+
+def test_a_chinese_teaser_that_was_cut_off_gets_no_full_stop(summarize):
+    whole = "岚川大桥12日上午因台风全线封闭，约3000名游客滞留岛上。"
+    summary, _ = summarize(("岚川大桥因台风封闭", f"{whole}县政府已开放5所学校安置，并将在明"))
+    assert summary.text == whole
+
+
+@pytest.mark.parametrize("chars", [50, 60, 70, 200])
+def test_a_part_is_never_given_without_its_whole(summarize, chars):
+    whole = "市政府下午公布了病人和医护人员连日来接受筛检的结果，共有9名病人确诊。"
+    summary, _ = summarize(
+        ("", f"岚川市两家医院12日接连爆发院内感染。{whole}其中，1名92岁病人死亡。"),
+        ("", "岚川市两家医院爆发院内感染，均已暂停门诊。"),
+        chars=chars,
+    )
+    assert "其中" not in summary.text or f"{whole}其中" in summary.text
+
+
+def test_an_outlets_own_voice_is_left_out(summarize):
+    summary, _ = summarize(
+        (
+            "",
+            "岚川大桥12日因台风封闭。县长林海向本台表示，约3000名游客滞留岛上。全县13日停课一天。",
+        ),
+        ("", "受台风影响，岚川大桥12日上午起全线封闭。岚川机场取消了全部86个航班。"),
+    )
+    assert "本台" not in summary.text

@@ -168,3 +168,17 @@ def test_odd_text_gives_a_short_result(extract, texts):
 def test_an_overview_fills_its_room_where_a_brief_may_stop(extract):
     brief, overview = (extract(*FERRY, method=each).text for each in ("coverage", "overview"))
     assert len(overview.split()) >= max(90, len(brief.split()))
+
+
+def test_a_query_finds_an_answer_deep_in_a_large_story_without_a_shared_word(extract):
+    places = ["Lyr", "Halden", "Orrin", "Skarn", "Marlow", "Ellery", "Korvath", "Selka"]
+    things = ["roads", "bridges", "farms", "shops", "houses", "parks", "railways", "mills"]
+    texts = [
+        " ".join(
+            f"The flood damaged {20 + 9 * row + column} {thing} in {place}, the council said."
+            for column, thing in enumerate(things)
+        )
+        for row, place in enumerate(places * 3)
+    ]
+    texts[3] += " Doctors treated some patients."
+    assert "Doctors" in extract(*texts, query="medical care", words=30).text
