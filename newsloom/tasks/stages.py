@@ -14,12 +14,17 @@ from newsloom.db import analyses, articles, drafts, rosters, summaries
 from newsloom.db.drafts import StageResult
 from newsloom.db.intake import Order
 from newsloom.db.leases import Claim
+from newsloom.db.portable import batches
 from newsloom.db.summaries import NewSummary
 from newsloom.domain import Article, Draft, Options, Stage, Step, Summary, Ticket
+from newsloom.models import reading_ahead
+from newsloom.models.extraction.baselines import BASELINES
 from newsloom.models.pipeline import Pins, to_summary
 from newsloom.models.sampling import Entry, choose
-from newsloom.models.text.analysis import analyse
+from newsloom.models.text.analysis import Analysis, analyse
 from newsloom.models.text.draft import first_draft, story_language
+from newsloom.models.text.judge import Judges
+from newsloom.models.text.language import article_language
 from newsloom.models.text.stored_analysis import pack_analysis, restore_analysis
 from newsloom.tasks.context import WorkerContext
 from newsloom.tasks.leased import Batch
@@ -34,6 +39,8 @@ class Stages(Batch):
         self._database = context.backend.database
         self._results: dict[str, list[StageResult]] = {}
         self._summaries: dict[str, NewSummary] = {}
+        # By job, what its first stage was spared by reading ahead.
+        self._seconds_ahead: dict[str, float] = {}
         # By job and revision, those that hold more than is stored.
         self._analyses: dict[str, dict[str, bytes]] = {}
 
@@ -41,6 +48,9 @@ class Stages(Batch):
         if claim is self.claims[0] and self.claims[1:] and claim.step is Step.EXTRACT:
             with suppress(Exception):  # The job that is to blame meets the error again.
                 self._encode_ahead()
+        if self.claims[1:] and (part := self._parts.get(claim.job)):
+            with suppress(Exception):
+                self._read_ahead(part)
         if self._repeats_the_last(claim):
             return replace(claim, step=claim.steps[-1])
         if onward := self._onward(claim):
@@ -67,6 +77,27 @@ class Stages(Batch):
         ]
         with time_limit(self.context.settings.stage_seconds):
             self.context.pipeline.encode_ahead(stories)
+
+    def _read_ahead(self, claims: Sequence[Claim]) -> None:
+        pipeline, short = self.context.pipeline, []
+        for claim in claims:
+            [revision], options = self._revisions[claim.job], self._options[claim.job]
+            article = self._articles[revision]
+            if len(article.text) <= reading_ahead.LONGEST_CHARS and options.method not in BASELINES:
+                language = article_language(article)
+                pins = pipeline.pin(language, options, self._active)
+                analysis = self._analysis(revision, pipeline.judges(pins))
+                short.append((analysis, pipeline.fact_judge(language, pins)))
+        with time_limit(self.context.settings.stage_seconds):
+            started = time.perf_counter()
+            reading_ahead.read_ahead(short)
+        share = (time.perf_counter() - started) / len(claims)
+        self._seconds_ahead |= {claim.job: share for claim in claims}
+
+    def _analysis(self, revision: str, judges: Judges) -> Analysis:
+        analysis = analyse(self._articles[revision], judges)
+        restore_analysis(analysis, self._loaded[1].get(revision, b""))
+        return analysis
 
     def _onward(self, claim: Claim) -> list[Step]:
         """The later stages that run here and now, where the articles are already analysed.
@@ -95,11 +126,9 @@ class Stages(Batch):
 
         results = []
         with time_limit(self.context.settings.stage_seconds):
-            started = time.perf_counter()
+            started = time.perf_counter() - self._seconds_ahead.get(claim.job, 0)
             judges, stored = pipeline.judges(pins), self._loaded[1]
-            read = {revision: analyse(self._articles[revision], judges) for revision in revisions}
-            for revision, analysis in read.items():
-                restore_analysis(analysis, stored.get(revision, b""))
+            read = {revision: self._analysis(revision, judges) for revision in revisions}
             draft = draft or first_draft(reports, judges)
             for stage in stages:
                 draft = pipeline.run(stage, draft, reports, options, pins, earlier)
@@ -152,6 +181,13 @@ class Stages(Batch):
         rows = self._database.read(rosters.entries, claim.story or "", claim.payload["roster"])
         chosen = choose([Entry(*row[1:]) for row in rows], self._options[claim.job])
         return sorted(rows[place][0] for place in chosen)
+
+    @cached_property
+    def _parts(self) -> dict[str, list[Claim]]:
+        """The jobs of lone articles that are read together, by the first of them."""
+        starting = (each for each in self.claims if each.step is each.steps[0] is Step.EXTRACT)
+        lone = (each for each in starting if len(each.payload["revisions"]) == 1)
+        return {part[0].job: part for part in batches(lone, reading_ahead.AT_ONCE)}
 
     @cached_property
     def _options(self) -> dict[str, Options]:

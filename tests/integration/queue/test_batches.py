@@ -11,6 +11,8 @@ from newsloom.db import articles
 from newsloom.db.tables.jobs import DraftRow
 from newsloom.domain import Options, Step
 from newsloom.errors import ModelError
+from newsloom.models.pipeline import FixedRegistry, Pipeline
+from newsloom.models.text.facts import FactJudge
 from newsloom.services.grouping import read_arrivals
 from newsloom.services.inputs import parse_inputs
 from newsloom.tasks import grouping
@@ -51,6 +53,31 @@ def test_a_batch_goes_through_every_stage_at_once_and_each_stays_visible(client,
     assert [each.stage for each in client.jobs.stages(ids[1])] == ["extract", "fuse", "cohere"]
     handovers = client.backend.database.read(lambda c: c.scalars(select(DraftRow.handover)).all())
     assert handovers == [None] * 9
+
+
+def test_lone_articles_are_compared_ahead_and_not_again(client, context, pipeline, monkeypatch):
+    sentences = [f"Crew {n} cleared road {n + 7} of mud before noon." for n in range(12)]
+    loose = [{"id": f"a{n}", "text": " ".join(sentences[n::2])} for n in range(2)]
+    events = []
+
+    def all_pairs(judge, texts, healthy=FactJudge._all_pairs):
+        events.append("compare")
+        return healthy(judge, texts)
+
+    def run(stage, *rest, healthy=pipeline.run):
+        events.append(stage)
+        return healthy(stage, *rest)
+
+    monkeypatch.setattr(FactJudge, "_all_pairs", all_pairs)
+    monkeypatch.setattr(pipeline, "run", run)
+    ids = submit(client, loose, grouping="each")
+
+    run_step(context, Step.EXTRACT, ids)
+
+    assert events[:4] == ["compare", "compare", "extract", "fuse"]
+    plain = Pipeline(pipeline.runtime, FixedRegistry())
+    expected = [plain.summarize(each.id, [each], Options()) for each in parse_inputs(loose)]
+    assert client.wait(ids, timeout=0) == expected
 
 
 def test_a_worker_runs_only_the_stages_whose_queues_it_serves(client, context):
