@@ -6,6 +6,7 @@ story has a fiftieth as many articles as there are stories.
 
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -32,6 +33,7 @@ _TRIALS = 5
 _CLIENTS = 100
 _WATCHES = ("Trump", '"white house"', "中美", *(f"brand{number}" for number in range(97)))
 _NEW_STORIES = 200
+_WRITE_SECONDS = 0.01
 _PATHS = {
     "Search for a name": "/api/stories?search=Trump",
     "Search for a phrase": '/api/stories?search="white house" -election',
@@ -42,11 +44,17 @@ _PATHS = {
     "A view of the large story": "/api/stories/large/summary?words=50",
     "A view of it with a query": "/api/stories/large/summary?query=prices",
     "What is new in it": "/api/stories/large/changes",
+    "Its timeline": "/api/stories/large/timeline",
+    "The first 50 of its summary's sources": "/api/summaries/{summary}/sources?limit=50",
     "The front page": "/",
     "A search on the page": "/?search=Trump",
     "The large story's page": "/story?id=large",
     "Its page for corrections": "/correct?id=large",
     "The page of watches": "/watches",
+    "One watch's page": "/watch?id={watch}",
+    "The page for subscribing": "/subscribe",
+    "The page for pasting articles": "/summarize",
+    "The API's reference": "/docs",
     "The page of operations": "/operations",
     "The Atom feed": "/digest.atom",
 }
@@ -78,11 +86,17 @@ def _measure(client, http, stories, size):
     yield f"Store and index {_NEW_STORIES} stories", _seconds(_store, client, new)
     matching = _seconds(Watcher(client.backend).catch_up)
     yield f"Match them with {len(watches)} watches", matching
+    ids = {"watch": watches[0].id, "summary": client.stories.history("large").items[0].number}
     for name, path in _PATHS.items():
-        yield name, median(_seconds(http, path) for _ in range(_TRIALS))
+        yield name, median(_seconds(http, path.format(**ids)) for _ in range(_TRIALS))
     for watch in watches:
         client.watches.remove(watch.id)
-    yield "Take down an article", _seconds(client.articles.delete, f"article-{size - 1}")
+    with ThreadPoolExecutor(1) as pool:
+        takedown, waits = pool.submit(_seconds, client.articles.delete, f"article-{size - 1}"), []
+        while wait([takedown], _WRITE_SECONDS).not_done:
+            waits.append(_seconds(client.backend.database.write, lambda _: None))
+    yield "Take down an article", takedown.result()
+    yield "The longest that another writer waits meanwhile", max(waits, default=0)
     with tempfile.TemporaryDirectory() as folder:
         yield "`database copy` to SQLite", _seconds(client.copy_database, f"sqlite:///{folder}/db")
 
