@@ -3,9 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 from sqlalchemy import Connection
@@ -56,12 +54,10 @@ def read_arrivals(
     judges: EventJudges,
     pause: Callable[[], None] = lambda: None,
     at_once: int = _READ_AT_ONCE,
-    threads: int = 1,
 ) -> tuple[dict[str, Arrival], dict[str, Exception]]:
     """By revision, the articles in reading order, and why each of the others cannot be read.
 
-    `pause` is called after each part of a long reading, which has `at_once` articles. With more
-    `threads`, each article is read alone, so that one's words are read while another is encoded.
+    `pause` is called after each part of a long reading, which has `at_once` articles.
     """
     loaded = database.read(articles.load, list(revisions))
     revision_of = dict(zip(map(id, loaded), revisions, strict=True))
@@ -86,15 +82,11 @@ def read_arrivals(
             revision = revision_of[id(article)]
             read[revision] = _arrival(article, revision, profile, judges(language).junk)
 
-    with ThreadPoolExecutor(threads) as pool:
-        for language, ours in by_language.items():
-            for number, part in enumerate(batches(ours, at_once)):
-                if number:
-                    pause()
-                if number and threads > 1:  # The first part has loaded the models, once.
-                    list(pool.map(attempt, batches(part, 1), repeat(language)))
-                else:
-                    attempt(part, language)
+    for language, ours in by_language.items():
+        for number, part in enumerate(batches(ours, at_once)):
+            if number:
+                pause()
+            attempt(part, language)
     in_order = (revision_of[id(article)] for article in ordered)
     return {revision: read[revision] for revision in in_order if revision in read}, faults
 

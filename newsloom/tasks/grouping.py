@@ -51,10 +51,8 @@ class Groupings(JobByJob):
     def _arrivals(self) -> tuple[dict[str, Arrival], dict[str, Exception]]:
         context, revisions = self.context, set().union(*self._given.values())
         judges, pause = context.pipeline.event_judges(), partial(give_way, context, self.claims[0])
-        database, runtime = context.backend.database, context.pipeline.runtime
-        at_once = READ_AT_ONCE[runtime.device]
-        threads = runtime.threads if runtime.device == "cpu" else 1
-        return read_arrivals(database, revisions, judges, pause, at_once, threads)
+        at_once = READ_AT_ONCE[context.pipeline.runtime.device]
+        return read_arrivals(context.backend.database, revisions, judges, pause, at_once)
 
 
 def _group_alone(

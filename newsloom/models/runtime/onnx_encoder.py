@@ -33,7 +33,7 @@ class OnnxEncoder(Encoder):
         self.dimensions = len(self._embed_one("."))
 
     def _embed(self, texts: list[str]) -> np.ndarray:
-        return np.stack(list((self._map if texts[1:] else map)(self._embed_one, texts)))
+        return np.stack(list(self._map(self._embed_one, texts)))
 
     def _embed_one(self, text: str) -> np.ndarray:
         tokens = np.array([self._tokenizer.encode(text).ids or [0]], dtype=np.int64)

@@ -1,19 +1,16 @@
 """Jobs that are claimed together, run by the real tasks in this process."""
 
-import threading
 from dataclasses import replace
 
 import pytest
 from sqlalchemy import select
 
 from harness.samples import story
-from newsloom.db import articles
 from newsloom.db.tables.jobs import DraftRow
 from newsloom.domain import Options, Step
 from newsloom.errors import ModelError
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.text.facts import FactJudge
-from newsloom.services.grouping import read_arrivals
 from newsloom.services.inputs import parse_inputs
 from newsloom.tasks import grouping
 from newsloom.tasks.context import WorkerContext
@@ -142,29 +139,6 @@ def test_the_encoder_gets_the_articles_of_a_backlog_in_one_call(client, context,
 
     assert sizes == [6]
     assert progress(client, ids) == [("done", "group")] * 6
-
-
-def test_articles_read_on_several_threads_are_read_alike_and_fail_alone(client, pipeline):
-    loose = parse_inputs([each for number in range(4) for each in story(number)["documents"]])
-    database, judges = client.backend.database, pipeline.event_judges()
-    revisions = database.write(articles.store, loose)
-    expected, _ = read_arrivals(database, revisions, judges)
-    spoiled, readers, healthy = list(expected)[-2], set(), judges("en").read
-
-    def read(batch):
-        readers.add(threading.current_thread())
-        if expected[spoiled].byline.id in [each.id for each in batch]:
-            raise ValueError("it broke")
-        return healthy(batch)
-
-    judges("en").read = read
-    found, faults = read_arrivals(database, revisions, judges, at_once=3, threads=2)
-
-    assert list(faults) == [spoiled]
-    assert len(readers) > 1
-    assert [each.placed_in("s") for each in found.values()] == [
-        each.placed_in("s") for revision, each in expected.items() if revision != spoiled
-    ]
 
 
 def test_messages_are_filled_by_articles_and_the_last_ones_less(client, monkeypatch):
