@@ -3,25 +3,31 @@
 import argparse
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from newsloom.artifact import SHIPPED, Artifact
-from newsloom.domain import Kind, Record, choose_method
+from newsloom.domain import Article, Kind, Record, choose_method
+from newsloom.models.grouping.pool import GENRES
 from newsloom.models.text.lexicon import count_lexicon
 from newsloom.training.gate import TRAINED_ON, fingerprint
 from newsloom.training.grouping.fitting import fit_judges, untrained
-from newsloom.training.grouping.stories import as_stories, read_days
+from newsloom.training.grouping.stories import Day, Stories, as_stories, read_days
 from newsloom.training.run import TrainingRun
 from recipes.build import make_runtime
-from recipes.data import articles_by_id, read_labels, read_rows
+from recipes.data import LABELS, articles_by_id, read_labels, read_rows
 
 # Older than the labelled days, so that the judge learns on names that its lexicon has not seen.
 LEXICON_SETS = {"en": ("headlines/en", "summaries/cnn"), "zh": ("headlines/zh",)}
 # Topics that run for weeks.
 TOPIC_SET = "summaries/multiling"
 BURST_SET = "stories/groundnews"
+# Pairs of events that look alike.
+PAIRED_SET = "stories/ecbplus"
+# Small stories on few subjects. Like the bursts it has no one-offs, but it must not be merged.
+CROWDED_SET = "stories/allsides"
 EPOCHS = 10
 
 
@@ -30,25 +36,48 @@ def labelled_stories(data: Path, language: str) -> list[Record]:
     for label in read_labels("stories"):
         if label["day"].startswith(language):
             article = articles_by_id(data, label["set"])[label["id"]]
-            document = article | {"roundup": label["roundup"]}
+            document = article | {genre: label[genre] for genre in GENRES}
             stories[label["day"], label["story"] or label["id"]].append(document)
     return [{"day": day, "documents": documents} for (day, _), documents in stories.items()]
 
 
-def burst_halves(data: Path) -> tuple[list[Record], list[Record]]:
+def read_scenes(path: Path) -> list[Stories]:
+    """Blank lines part the scenes. Each has a heading, then lines of "event | headline | text"."""
+    scenes = []
+    for scene in path.read_text(encoding="utf-8").strip().split("\n\n"):
+        events = defaultdict(list)
+        for number, line in enumerate(scene.splitlines()[1:]):
+            event, title, text = map(str.strip, line.split("|"))
+            events[event].append(Article(str(number), text, title))
+        scenes.append(list(events.values()))
+    return scenes
+
+
+def with_scenes(days: Sequence[Day]) -> list[Day]:
+    scenes = read_scenes(LABELS / f"lookalikes-{days[0].language}.txt")
+    return [replace(day, scenes=scenes[number :: len(days)]) for number, day in enumerate(days)]
+
+
+def halves(data: Path, name: str) -> tuple[list[Record], list[Record]]:
     """Every other story by size: the first half is for training, and the second for reporting."""
-    stories = sorted(as_stories(read_rows(data, BURST_SET)), key=lambda s: -len(s["documents"]))
+    stories = sorted(as_stories(read_rows(data, name)), key=lambda s: -len(s["documents"]))
     return stories[::2], stories[1::2]
+
+
+def public_stories(data: Path) -> list[Record]:
+    """What single days cannot teach: follow-ups weeks later, and events that differ in little."""
+    paired = as_stories(row for row in read_rows(data, PAIRED_SET) if row["split"] == "train")
+    topics = list(read_rows(data, TOPIC_SET))
+    # They are few, so each counts several times.
+    return [*paired, *({**row, "day": f"topics {turn}"} for turn in range(6) for row in topics)]
 
 
 def large_stories(data: Path, labelled: Sequence[Record]) -> list[Record]:
     """Each set by itself, and the bursts once more amid the one-offs of a labelled day."""
-    bursts, _ = burst_halves(data)
+    bursts, _ = halves(data, BURST_SET)
+    crowded = [{**story, "day": "crowded"} for story in halves(data, CROWDED_SET)[0]]
     day = [story for story in labelled if story["day"] == labelled[-1]["day"]]
-    topics = list(read_rows(data, TOPIC_SET))
-    # They are few, so each counts several times.
-    topics = [{**row, "day": f"topics {turn}"} for turn in range(10) for row in topics]
-    return [*topics, *bursts, *({**story, "day": "mixed"} for story in (*bursts, *day))]
+    return [*crowded, *bursts, *({**story, "day": "mixed"} for story in (*bursts, *day))]
 
 
 def texts(data: Path, name: str) -> list[str]:
@@ -64,13 +93,21 @@ def build(data: Path, without: Sequence[str] = ()) -> list[Artifact]:
         lexicon = count_lexicon([texts(data, name) for name in names], language)
         known[language] = untrained(language, lexicon, run)
         records[language] = [s for s in labelled_stories(data, language) if s["day"] not in without]
-    days = [day for language in known for day in read_days(records[language], language)]
+    days = [day for name, ours in records.items() for day in with_scenes(read_days(ours, name))]
+    days += read_days(public_stories(data), "en")
     bursts = read_days(large_stories(data, records["en"]), "en")
     artifacts = []
     for language, fitted in fit_judges(days, known, EPOCHS, run, bursts).items():
         seen = sorted({fingerprint(each, Kind.GROUPING) for each in records[language]})
-        sets = {"labels/stories", BURST_SET, TOPIC_SET, *LEXICON_SETS[language]}
-        sets |= {label["set"] for label in read_labels("stories")}
+        sets = {
+            "labels/stories",
+            "labels/lookalikes",
+            BURST_SET,
+            CROWDED_SET,
+            PAIRED_SET,
+            TOPIC_SET,
+        }
+        sets |= {*LEXICON_SETS[language], *(label["set"] for label in read_labels("stories"))}
         artifact = Artifact(fitted.card, fitted.arrays | {TRAINED_ON: np.array(seen, np.uint32)})
         facts = {"records": len(seen), "sets": sorted(sets)}
         artifacts.append(artifact.with_card(settings={"epochs": EPOCHS}, data=facts))

@@ -7,21 +7,21 @@ import numpy as np
 from newsloom.artifact import Artifact
 from newsloom.domain import Article
 from newsloom.models.grouping.fragments import absorb_fragments
-from newsloom.models.grouping.pool import Pool, average_linkage
+from newsloom.models.grouping.pool import GENRES, Pool, average_linkage
 from newsloom.models.grouping.profile import READER_VERSION, Profile
 from newsloom.models.grouping.reading import read_profiles
 from newsloom.models.runtime import Runtime
-from newsloom.models.runtime.feature_network import FeatureNetwork
+from newsloom.models.runtime.feature_network import Arrays, FeatureNetwork
 from newsloom.models.text.judge import Judges, shipped_judge
 from newsloom.models.text.lexicon import Lexicon
 
 # Two groups are one story if their pairs have this mean chance. It is well under a half because
 # a story's reports take many angles, and few pairs of them are clearly alike.
-MERGED_CHANCE = 0.24
+MERGED_CHANCE = 0.37
 # Two lone articles need this much more.
-CAUTION = 0.17
+CAUTION = 0.05
 # A wrong merge makes false news, and a wrong split only a second card.
-_ABSORBED_CHANCE = 0.8
+_ABSORBED_CHANCE = 0.7
 
 
 class EventJudge:
@@ -30,7 +30,7 @@ class EventJudge:
     def __init__(
         self, artifact: Artifact, language: str, runtime: Runtime, junk: Judges = shipped_judge
     ) -> None:
-        self._arrays, self._language = artifact.arrays, language
+        self._arrays, self._language = _with_genres(artifact.arrays), language
         self._runtime, self.junk = runtime, junk
         own = artifact.card.language == language
         self._lexicon = Lexicon(artifact.arrays) if own else None
@@ -64,6 +64,15 @@ class EventJudge:
             return groups
         network = FeatureNetwork(self._arrays, "fragments")
         return absorb_fragments(network, pool, chances, groups, weights, _ABSORBED_CHANCE + margin)
+
+
+def _with_genres(arrays: Arrays) -> Arrays:
+    """An artifact that was trained with 0.2 knows only round-ups, and only by their headlines."""
+    if "cues.terms" not in arrays:
+        return arrays
+    parts = {"terms": arrays["cues.terms"], "cues": arrays["cues.weights"]}
+    parts |= {"meaning": np.zeros_like(arrays["centre"]), "bias": np.zeros(1)}
+    return {f"{genre}.{part}": parts[part] for genre in GENRES for part in parts} | dict(arrays)
 
 
 # The judge of each language.

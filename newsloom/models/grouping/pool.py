@@ -16,6 +16,9 @@ from newsloom.models.text.lexicon import Lexicon, look_up
 
 Columns = dict[str, np.ndarray]
 
+# Items that stand alone: digests and live blogs, and features such as forecasts and puzzles.
+GENRES = ("roundup", "recurring")
+
 # Likenesses at which articles form a rough group, are worth judging, and are unrelated.
 _ROUGH_LIKENESS = 0.3
 _JUDGED_LIKENESS = 0.11
@@ -27,6 +30,10 @@ _USUAL_DAYS_APART = 0.3
 _RIVALS = 12
 _MOST_COUNTED_GROUPS = 40
 _ROWS_AT_ONCE = 400
+_SOUGHT = (
+    *("headline", "lead", "lead_names", "headline_names", "subject"),
+    *("deeds", "numbers", "countries", "regions"),
+)
 
 
 def average_linkage(likeness: np.ndarray, threshold: float, caution: float = 0) -> np.ndarray:
@@ -79,6 +86,10 @@ class Pool:
         outlets = [each.outlet or f"\n{each.id}" for each in profiles]
         self.outlets = np.unique(outlets, return_inverse=True)[1]
         meaning = np.array([each.meaning for each in profiles], np.float32)
+        self._genres = {genre: np.full(self.size, arrays[f"{genre}.bias"]) for genre in GENRES}
+        # Another language may have another encoder, whose vectors the artifact knows nothing of.
+        for genre in GENRES if lexicon else ():
+            self._genres[genre] += meaning @ arrays[f"{genre}.meaning"]
         meaning -= arrays["centre"] if lexicon else 0
         self.meaning = meaning / np.linalg.norm(meaning, axis=1, keepdims=True).clip(1e-9)
         self._read_terms(profiles, arrays, lexicon)
@@ -120,8 +131,11 @@ class Pool:
         flags = np.concatenate([each.roles for each in profiles])
         has = {role: flags & role.value > 0 for role in Role}
         weights = mentions * (lexicon.rarity(ids)[columns] if lexicon else _USUAL_RARITY)
-        names = lexicon.is_name(ids)[columns] if lexicon else has[Role.NAME]
-        names &= has[Role.WORD] & ~has[Role.NUMBER]
+        # How the articles here write a word counts for more than how older news did.
+        votes = np.bincount(columns, has[Role.NAME] * 1.0 - has[Role.PLAIN])
+        if lexicon:
+            votes = votes + lexicon.is_name(ids) - 0.5
+        names = (votes > 0)[columns] & has[Role.WORD] & ~has[Role.NUMBER]
 
         def matrix(kept: np.ndarray, values: np.ndarray) -> sparse.csr_array:
             starts = rows[kept].searchsorted(np.arange(self.size + 1))
@@ -136,13 +150,17 @@ class Pool:
             "headline_names": matrix(names & has[Role.HEADLINE], weights),
             "deeds": matrix(~names & has[Role.LEAD], weights),
             "numbers": matrix(has[Role.NUMBER], weights),
+            "subject": matrix(has[Role.SUBJECT], weights),
+            "countries": matrix(has[Role.COUNTRY], mentions * _USUAL_RARITY),
+            "regions": matrix(has[Role.REGION], mentions * _USUAL_RARITY),
             "fragments": matrix(has[Role.FRAGMENT], mentions),
         }
         self._totals = {part: each.sum(axis=1) for part, each in self._weights.items()}
         self._units = {part: _unit_rows(each) for part, each in self._weights.items()}
         self._has = matrix(~has[Role.CUE], np.ones_like(mentions))
-        cues = look_up(arrays["cues.terms"], arrays["cues.weights"], ids, 0)
-        self._cues = np.bincount(rows, cues[columns], self.size)
+        for genre in GENRES:
+            cues = look_up(arrays[f"{genre}.terms"], arrays[f"{genre}.cues"], ids, 0)
+            self._genres[genre] += np.bincount(rows, cues[columns], self.size)
 
     def _shared_evidence(
         self,
@@ -154,18 +172,22 @@ class Pool:
         cells = first - rows.start, second
 
         def products(ours: sparse.csr_array, theirs: sparse.csr_array) -> np.ndarray:
-            block = ours if self.size <= _ROWS_AT_ONCE else ours[rows]
-            return (block @ theirs.T).toarray()[cells]
+            """Of the first's row in `ours` with the second's in `theirs`, and the other way."""
+            if self.size <= _ROWS_AT_ONCE:
+                table = (ours @ theirs.T).toarray()
+                return np.stack([table[first, second], table[second, first]])
+            ways = [(ours, theirs)] if ours is theirs else [(ours, theirs), (theirs, ours)]
+            return np.stack([(a[rows] @ b.T).toarray()[cells] for a, b in ways])
 
-        evidence = {part: products(each, each) for part, each in cosines.items()}
+        evidence = {part: products(each, each)[0] for part, each in cosines.items()}
         evidence["meaning"] = (self.meaning[rows] @ self.meaning.T)[cells]
         evidence["shared_lead"] = np.log1p(
-            products(*[self._weights["lead"]] * 2) / _USUAL_RARITY**2
+            products(*[self._weights["lead"]] * 2)[0] / _USUAL_RARITY**2
         )
         # How much of what one leads with the other mentions at all, and how much it lacks.
-        for part in ("headline", "lead", "lead_names", "headline_names", "deeds", "numbers"):
+        for part in _SOUGHT:
             weights, totals = self._weights[part], self._totals[part]
-            found = np.stack([products(weights, self._has), products(self._has, weights)])
+            found = products(weights, self._has)
             whole = np.stack([totals[first], totals[second]])
             evidence |= _low_and_high(f"{part}_found", *(found / (whole + 1)))
             evidence |= _low_and_high(f"{part}_lacking", *np.log1p((whole - found) / _USUAL_RARITY))
@@ -188,6 +210,11 @@ class Pool:
         told[articles[alone], self._rough[alone]] = 0
         unrelated = (means @ to_groups < _UNRELATED_LIKENESS)[told.argmax(axis=1)]
 
+        # It is also like articles that are nothing like its nearest neighbour.
+        others = self.likeness.clip(0)
+        np.fill_diagonal(others, 0)
+        bridge = (others - 2 * self.likeness[others.argmax(axis=1)].clip(0)).max(axis=1).clip(0)
+
         to_groups[articles, self._rough] = 0
         rivals = -np.sort(-np.pad(to_groups, ((0, 0), (0, _RIVALS))), axis=1)
         return {
@@ -195,6 +222,7 @@ class Pool:
             "nearest_rival": rivals[:, 0],
             "near_rivals": rivals[:, 1:5].mean(axis=1),
             "far_rivals": rivals[:, 5:_RIVALS].mean(axis=1),
+            "bridge": bridge,
             "second_event": (told * unrelated).max(axis=1),
-            "roundup_cues": self._cues,
+            **{f"{genre}_cues": logits for genre, logits in self._genres.items()},
         }

@@ -17,7 +17,7 @@ SAMPLE = 16
 _NEWEST_IN_SAMPLE = 4
 SECONDS_A_DAY = 86_400
 # Raise this when articles are read differently. Stored ones are then read again as they are met.
-READER_VERSION = 2
+READER_VERSION = 3
 
 
 class Role(IntFlag):
@@ -32,7 +32,14 @@ class Role(IntFlag):
     FRAGMENT = 16
     # A word or mark of the headline, common ones too, which can show it to be a round-up's.
     CUE = 32
+    # Written as a name, or else written in a way that shows it to be none.
     NAME = 64
+    PLAIN = 128
+    # One of the first few words, which mostly say who the news is about.
+    SUBJECT = 256
+    COUNTRY = 512
+    # A state or province.
+    REGION = 1024
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,7 +64,7 @@ class Profile:
     version: int = READER_VERSION
 
 
-_ARRAYS = {"terms": "<i4", "mentions": "<f2", "roles": "u1", "meaning": "<f2"}
+_ARRAYS = {"terms": "<i4", "mentions": "<f2", "roles": "<u2", "meaning": "<f2"}
 _FACTS = [field.name for field in fields(Profile) if field.name not in {"id", *_ARRAYS}]
 
 
@@ -89,7 +96,7 @@ def unpack(article: str, packed: bytes) -> Profile:
     count, offset = facts.pop("terms"), 0
     if "version" not in facts:
         return _unpack_first_version(article, facts, count, content)
-    for name, kind in _ARRAYS.items():
+    for name, kind in (_ARRAYS | ({"roles": "u1"} if facts["version"] < 3 else {})).items():
         facts[name] = np.frombuffer(content, kind, -1 if name == "meaning" else count, offset)
         offset += facts[name].nbytes
     return Profile(article, **facts)
@@ -104,7 +111,7 @@ def _unpack_first_version(article: str, facts: dict, count: int, content: bytes)
         language=facts["language"],
         terms=terms,
         mentions=weights,
-        roles=np.full(count, Role.WORD, np.uint8),
+        roles=np.full(count, Role.WORD, np.uint16),
         meaning=np.zeros(0),
         encoder=facts["encoder"],
         keys=terms[np.argsort(-weights, kind="stable")[:KEYS]].tolist(),

@@ -15,7 +15,7 @@ from newsloom.models.runtime import Encoder
 from newsloom.models.text.analysis import opening
 from newsloom.models.text.judge import Judges
 from newsloom.models.text.lexicon import Lexicon, number_terms, term_id, word_terms
-from newsloom.models.text.names import find_names
+from newsloom.models.text.places import country_of, find_places
 
 # These three count a third as many characters in a language without spaces.
 _READ_CHARS = 1_500
@@ -24,9 +24,11 @@ _LEAD_CHARS = 210
 _ENCODED_CHARS = 240
 _TITLE_CHARS = 300
 _HEADLINE_MENTIONS = 2.0
+_PASSING_MENTION = 0.1
 _HALF_WEIGHT_PLACE = 40
 # These stand in for the headline of an article that has none.
 _FIRST_WORDS = 10
+_SUBJECT_WORDS = 2
 _FRAGMENT_CHARS = 4
 _PREFIX_CHARS = 6
 
@@ -81,7 +83,8 @@ def _read_terms(
         fragments = [a + b for a, b in pairwise(lead.lower()) if (a + b).isalnum()]
     else:
         fragments = [word[:_FRAGMENT_CHARS] for word in leading]
-    names = [] if has_lexicon else [name.text for name in find_names(body, language) if name.start]
+    names, plain = _by_case(title, body[:_LEAD_CHARS], language)
+    places = _count_places(title, lead, body)
     parts = {
         Role.WORD: [*counts, *numbers],
         Role.HEADLINE: headline or words[:_FIRST_WORDS],
@@ -89,8 +92,13 @@ def _read_terms(
         Role.NUMBER: numbers,
         Role.FRAGMENT: [f"~{fragment}" for fragment in fragments],
         Role.CUE: [f"^{cue.text}" for cue in find_words(title.lower(), language, marks=True)],
-        Role.NAME: _words(" ".join(names), language, has_lexicon),
+        Role.NAME: _words(names, language, has_lexicon),
+        Role.PLAIN: _words(plain, language, has_lexicon),
+        Role.SUBJECT: leading[:_SUBJECT_WORDS],
+        Role.COUNTRY: [place for place in places if "-" not in place],
+        Role.REGION: [place for place in places if "-" in place],
     }
+    counts |= places
     roles: dict[str, int] = defaultdict(int)
     for role, terms in parts.items():
         flag = role.value
@@ -101,7 +109,34 @@ def _read_terms(
         # Length is then the best guide to rarity: every language keeps its common words short.
         mentions *= [min(len(term.encode()) / _PREFIX_CHARS, 1) ** 2 for term in roles]
     ids, kept = np.unique(np.array([term_id(term) for term in roles], np.int32), return_index=True)
-    return ids, mentions[kept].astype(np.float16), np.array(list(roles.values()), np.uint8)[kept]
+    return ids, mentions[kept].astype(np.float16), np.array(list(roles.values()), np.uint16)[kept]
+
+
+def _by_case(title: str, opening: str, language: str) -> tuple[str, str]:
+    """The words with a capital inside a sentence or beside another, and those with none."""
+    if language in UNSPACED_LANGUAGES:
+        return "", ""
+    words = f". {'' if _is_title_case(title) else title} . {opening} .".split()
+    names = [
+        word
+        for before, word, after in zip(words, words[1:], words[2:], strict=False)
+        if word[0].isupper() and (before[-1].isalnum() or after[0].isupper())
+    ]
+    return " ".join(names), " ".join(filter(str.islower, words))
+
+
+def _is_title_case(title: str) -> bool:
+    return not any(len(word) > 4 and word.islower() for word in title.split())
+
+
+def _count_places(title: str, lead: str, body: str) -> dict[str, float]:
+    """A region counts for its country too. The terms begin with "@", which no word does."""
+    counts: dict[str, float] = defaultdict(float)
+    for text, weight in ((title, 1), (lead, 1), (body, _PASSING_MENTION)):
+        for code in dict.fromkeys(find_places(text)):
+            for place in dict.fromkeys((code, country_of(code))):
+                counts[f"@{place}"] += weight
+    return counts
 
 
 def _words(text: str, language: str, has_lexicon: bool) -> list[str]:

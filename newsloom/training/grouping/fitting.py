@@ -1,7 +1,7 @@
 """Fits the judge to labelled days, on pools like those that it meets in use."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -13,11 +13,13 @@ from newsloom.domain import Kind, choose_method
 from newsloom.errors import TooLittleDataError
 from newsloom.models.grouping.fragments import fragment_pairs
 from newsloom.models.grouping.judge import CAUTION, MERGED_CHANCE, EventJudge
-from newsloom.models.grouping.pool import Columns, Pool, average_linkage, averaging
-from newsloom.models.grouping.profile import SAMPLE, Profile, Role
+from newsloom.models.grouping.pool import GENRES, Columns, Pool, average_linkage, averaging
+from newsloom.models.grouping.profile import SAMPLE, Profile
+from newsloom.models.runtime.feature_network import FeatureNetwork
 from newsloom.models.text.lexicon import Lexicon
 from newsloom.training.feature_network import fit_network
-from newsloom.training.grouping.lookalikes import invent
+from newsloom.training.grouping.genres import fit_genre
+from newsloom.training.grouping.lookalikes import invent, stage
 from newsloom.training.grouping.stories import Day, Stories
 from newsloom.training.loop import Schedule
 from newsloom.training.run import TrainingRun
@@ -30,8 +32,9 @@ Examples = tuple[Columns, np.ndarray, np.ndarray]
 # of files, and by invention.
 _DRAWN_POOLS = 0.08
 _HANDFULS = 0.3
-_INVENTED_POOLS = 0.12
-_FEWEST_CUES = 3
+_INVENTED_POOLS = 0.14
+# How often each written scene is drawn.
+_STAGINGS = 6
 _FEWEST_FRAGMENTS = 10_000
 _SMALLEST_WITH_FRAGMENTS = 4
 
@@ -72,14 +75,16 @@ def fit_judges(
         start = next(iter(arrays.values()))
         # Going on from a trained network takes small steps, so that it keeps what it knows.
         rate, steps = (3e-4, 100) if f"{name}.range" in start else (1e-2, 400)
+        # One from an earlier release keeps its own columns, or it would have to start again.
+        columns = FeatureNetwork(start, name).columns if f"{name}.range" in start else evidence[0]
         schedule = Schedule(epochs, 1024, rate, weight_decay=1.0, fewest_steps=steps)
         network = fit_network(
             name,
-            {column: np.concatenate([each[column] for each in evidence]) for column in evidence[0]},
+            {column: np.concatenate([each[column] for each in evidence]) for column in columns},
             np.concatenate(targets),
             run,
             hidden=hidden,
-            dropout=0.2,
+            dropout=0.1,
             weights=np.concatenate(weights),
             schedule=schedule,
             start=start,
@@ -92,11 +97,9 @@ def fit_judges(
     for day in (*days, *bursts):
         run.report(0, f"reading {sum(map(len, day.stories)):,} articles")
         read.append((day, judge(day).read([article for story in day.stories for article in story])))
-    for language in known:
-        arrays[language] = (
-            _describe([r for r in read[: len(days)] if r[0].language == language])
-            | arrays[language]
-        )
+    for language, ours in arrays.items():
+        if "centre" not in ours:
+            ours |= _describe([each for each in read[: len(days)] if each[0].language == language])
     cases = []
     for number, (day, profiles) in enumerate(read):
         run.report(0.1, "drawing examples")
@@ -126,20 +129,12 @@ def untrained(language: str, lexicon: Arrays, run: TrainingRun) -> Artifact:
 
 
 def _describe(read: Sequence[tuple[Day, list[Profile]]]) -> Arrays:
-    """The mean vector of news, and how much each headline word speaks for a round-up."""
+    """The mean vector of news, and how to know each genre."""
     profiles = [profile for _, ours in read for profile in ours]
-    cues = {each.id: each.terms[each.roles & Role.CUE > 0].tolist() for each in profiles}
-    everywhere = Counter(term for terms in cues.values() for term in terms)
-    in_roundups = Counter(
-        term for day, _ in read for article in day.roundups for term in cues[article]
-    )
-    terms = sorted(term for term, count in in_roundups.items() if count >= _FEWEST_CUES)
-    shares = [in_roundups[term] / (everywhere[term] + 2 * _FEWEST_CUES) for term in terms]
-    return {
-        "centre": np.array([each.meaning for each in profiles], np.float32).mean(axis=0),
-        "cues.terms": np.array(terms, np.int32),
-        "cues.weights": np.array(shares, np.float32) ** 2,
-    }
+    arrays = {"centre": np.array([each.meaning for each in profiles], np.float32).mean(axis=0)}
+    for genre in GENRES:
+        arrays |= fit_genre(genre, profiles, set().union(*(day.genres[genre] for day, _ in read)))
+    return arrays
 
 
 def _real_cases(
@@ -170,8 +165,9 @@ def _invented_cases(
 ) -> Iterator[Case]:
     """Each among a few real articles of other stories, or none."""
     truth = dict(zip((each.id for each in profiles), _numbered(day.stories), strict=True))
-    invented = invent(day.stories, day.language, lexicon, chance)
-    for stories in islice(invented, round(_INVENTED_POOLS * len(profiles))):
+    invented = invent(day, lexicon, chance)
+    staged = [stage(scene, day.stories, chance) for scene in _STAGINGS * list(day.scenes)]
+    for stories in (*islice(invented, round(_INVENTED_POOLS * len(profiles))), *staged):
         articles = [article for story in stories for article in story]
         theirs = {truth.get(article.id) for article in articles}
         drawn = chance.sample(profiles, min(len(profiles), chance.choice((0, 0, 5, 40))))
@@ -200,8 +196,8 @@ def _fragment_examples(judge: EventJudge, case: Case) -> Iterator[Examples]:
         return
     chances, together = judge.chances(case.pool), case.truth[:, None] == case.truth
     weights = np.ones(case.pool.size) * case.stands_for
-    for threshold in (MERGED_CHANCE / 2, MERGED_CHANCE, MERGED_CHANCE * 1.5):
-        groups = average_linkage(chances, threshold, CAUTION)
+    for share in (0.5, 1, 1.4):
+        groups = average_linkage(chances, share * MERGED_CHANCE, CAUTION)
         small, large, evidence = fragment_pairs(case.pool, chances, groups, weights)
         means = averaging(groups)
         shares = (means @ (means @ together).T)[small, large].clip(0, 1)

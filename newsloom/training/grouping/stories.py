@@ -1,12 +1,13 @@
 """Labelled stories, from the records that training and evaluation are given."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from newsloom.domain import Article, Record
 from newsloom.errors import InputError
 from newsloom.models.grouping.archive import AT_ONCE
+from newsloom.models.grouping.pool import GENRES
 from newsloom.training.records import read_articles
 
 # Lists of reports, each list of one event.
@@ -22,7 +23,10 @@ class Day:
 
     language: str
     stories: Stories
-    roundups: frozenset[str] = frozenset()
+    # The ids of the articles of each of `GENRES`.
+    genres: Mapping[str, set[str]]
+    # Written examples of events that look alike, to set among this day's articles.
+    scenes: Sequence[Stories] = ()
 
 
 def as_stories(records: Iterable[Record]) -> Iterator[Record]:
@@ -57,11 +61,12 @@ def read_story(record: Record, number: int) -> list[Article]:
 def read_days(records: Sequence[Record], language: str) -> list[Day]:
     """The stories by their "day", if they give one. A long day is cut up by date."""
     named: dict[str, Stories] = defaultdict(list)
-    roundups = set()
+    genres: dict[str, set[str]] = {genre: set() for genre in GENRES}
     for number, record in enumerate(records):
         named[str(record.get("day", ""))].append(story := read_story(record, number))
-        marked = zip(story, record["documents"], strict=True)
-        roundups |= {article.id for article, given in marked if given.get("roundup")}
+        for article, given in zip(story, record["documents"], strict=True):
+            for genre in filter(given.get, GENRES):
+                genres[genre].add(article.id)
     days: list[Stories] = []
     for stories in named.values():
         size = AT_ONCE
@@ -70,7 +75,4 @@ def read_days(records: Sequence[Record], language: str) -> list[Day]:
                 days.append([])
                 size = len(story)
             days[-1].append(story[:_MOST_IN_STORY])
-    return [
-        Day(language, day, frozenset(roundups & {a.id for story in day for a in story}))
-        for day in days
-    ]
+    return [Day(language, day, genres) for day in days]

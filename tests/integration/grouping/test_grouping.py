@@ -45,6 +45,12 @@ def test_the_same_words_about_another_place_are_another_event(events, judges):
     assert len(group_articles(pair, judges)) == 2
 
 
+def test_articles_without_a_word_are_kept(judges):
+    articles = [Article("a", "", "!!!"), Article("b", "???")]
+
+    assert sum(map(len, group_articles(articles, judges))) == 2
+
+
 @pytest.mark.parametrize(("days", "stories"), [(2, 1), (365, 2), (3650, 2)])
 def test_the_same_news_a_year_later_is_another_event(days, stories, judges):
     first, second = reports("strike", published=MONDAY)

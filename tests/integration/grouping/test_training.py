@@ -1,12 +1,17 @@
 import random
 from datetime import UTC, datetime, timedelta
 from itertools import permutations
+from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
-from newsloom.artifact import shipped
+from newsloom.artifact import Artifact, shipped
 from newsloom.domain import TRAINED_LANGUAGES, Article, Kind, Step
 from newsloom.errors import InputError
+from newsloom.models.grouping.archive import group_articles
+from newsloom.models.grouping.judge import EventJudge
 from newsloom.models.pipeline import Pipeline
 from newsloom.services.registry import SqlRegistry
 from newsloom.services.training_records import as_examples
@@ -15,6 +20,7 @@ from newsloom.training import gate
 from newsloom.training.grouping import trainer
 from newsloom.training.records import fixed_examples
 from newsloom.training.run import TrainingRun
+from tests.integration.grouping.news import by_event, reports
 
 DEEDS = (
     ("{} ferry runs aground", "Passengers rescued from grounded ferry off {}"),
@@ -65,7 +71,7 @@ def test_an_operators_corrections_train_a_judge_that_is_promoted_and_used(desk, 
     day = datetime(2025, 1, 1, tzinfo=UTC)
 
     def news(town):
-        event, inquiry = f"{town} ferry runs aground", f"Inquiry finds why {town} ferry ran aground"
+        event, inquiry = f"{town} ferry runs aground", f"Inquiry into {town} ferry blames its pilot"
         later = day + timedelta(days=150)
         return Article(town, "", event, day), Article(f"{town} inquiry", "", inquiry, later)
 
@@ -80,6 +86,24 @@ def test_an_operators_corrections_train_a_judge_that_is_promoted_and_used(desk, 
     assert run.state == "promoted", run.detail
     desk.arrive(*news(unseen))
     assert [unseen, f"{unseen} inquiry"] in desk.groups()
+
+
+def test_a_judge_that_was_trained_with_0_2_groups_and_trains_on(runtime):
+    """That release knew nothing of places, subjects and recurring features."""
+    ours = shipped(Kind.GROUPING, "linkage", "en")
+    lexicon = {name: each for name, each in ours.arrays.items() if name.startswith("lexicon")}
+    networks = load_file(Path(__file__).with_name("networks-0.2.0.safetensors"))
+    old = Artifact(ours.card, lexicon | networks)
+    records = list(as_examples(labelled_articles(30), Kind.GROUPING))
+
+    new = trainer.fit(records, run_for(runtime, active={Kind.GROUPING: old}))
+
+    before, after = (each.arrays["pairs.weight0"].ravel() for each in (old, new))
+    assert np.corrcoef(before, after)[0, 1] > 0.9
+    for artifact in (old, new):
+        judge = EventJudge(artifact, "en", runtime)
+        groups = group_articles(reports("recall", "strike"), lambda _, judge=judge: judge)
+        assert sorted(sorted(a.id for a in each) for each in groups) == by_event("recall", "strike")
 
 
 @pytest.mark.parametrize("language", TRAINED_LANGUAGES)
