@@ -65,11 +65,12 @@ def to_script(text: str, script: Script | None) -> str:
 
 
 def _to_traditional(text: str) -> str:
-    # Newspapers write 台 in both scripts; OpenCC prefers the formal 臺.
+    # Newspapers write 台 in both scripts; OpenCC prefers the formal 臺. It also takes the 了 of
+    # 宣布了如何 for the start of 瞭如指掌, where 了 is never wrong.
     converted = _convert(text, "s2tw")
-    if "臺" not in converted:
+    if "臺" not in converted and "瞭" not in converted:
         return converted
-    return "".join(old if new == "臺" else new for old, new in zip(text, converted, strict=True))
+    return "".join(old if new in "臺瞭" else new for old, new in zip(text, converted, strict=True))
 
 
 def _convert(text: str, conversion: str) -> str:

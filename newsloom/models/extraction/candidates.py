@@ -9,6 +9,7 @@ from newsloom.lexical.vocabulary import SPEECH_VERBS
 from newsloom.lexical.words import CLOSING_QUOTES, OPENING_QUOTES, stem
 from newsloom.models.extraction.corrections import (
     find_corrections,
+    find_follow_ups,
     find_outcomes,
     gives_latest_toll,
     preview_chances,
@@ -88,6 +89,10 @@ class Candidates:
         article = np.array([*self.article, *story.headlines])
         times = story.hours
         relations = judge.compare(texts, texts)
+        # The judge knows no dates, and may take an earlier report for the outcome of a later plan.
+        plans = np.array([read_statement(text, story.language).looks_ahead for text in texts])
+        older = np.greater.outer(times[article], times[article]) & (times[article] > 0)
+        relations.overtaken[plans[:, None] & older] = 0
         prominent = np.ones(len(texts), dtype=bool)
         prominent[:count] = story.position[self.lines] < PROMINENT
         events = reader.read(story, texts, article) if reader else Events.single(len(texts))
@@ -131,6 +136,10 @@ class Candidates:
         # A headline's present tense hides a plan, so the lead speaks for its whole article.
         previews *= ~story.headline[self.lines[leads]]
         self.preview = (self.same_article[:, leads] * previews).max(axis=1, initial=0)
+        can_lead = (story.position[self.lines] == 0) & ~self.overtaken & ~self.stray
+        moved = find_follow_ups(self.texts, story.language, times[self.article], can_lead)
+        self.moves_on = moved.any(axis=0)
+        self.left_behind = self.same_article @ moved.any(axis=1) & ~self.moves_on
         self.recalls_old = np.array(
             [recalls_old_figure(text, story.language) for text in self.texts]
         )

@@ -16,6 +16,7 @@ from newsloom.lexical.scripts import fold
 from newsloom.models.text.analysis import Analysis
 from newsloom.models.text.facts import Relations, read_statement
 from newsloom.models.text.plans import ALIKE_ON_THE_DAY, carries_out, read_tenses
+from newsloom.models.text.roots import told_share
 
 # The judge must be this sure before a sentence is left out.
 OVERTAKEN = 0.5
@@ -23,6 +24,11 @@ OVERTAKEN = 0.5
 _UNDATED_MARGIN = 0.15
 _MOST_COMPARED = 40
 _HOURS_TO_HAPPEN = 5
+# An earlier lead has this share of a follow-up's background, and less than that of its news.
+_RECALLED, _NEW = 0.4, 0.5
+# As in "The ferry was refloated hours after it ran aground". After a bare "after", the news is more
+# often someone's reaction, which should not open a summary.
+_FOLLOW_UP = re.compile(r"(.*) (?:hours|days?|weeks?) after ((?:it|he|she|they) .*)")
 # Two tolls of at least this many, and this close, are counts of the same people.
 _LEAST_RIVAL, _RIVAL_RATIO = 5, 1.25
 # A figure of another time is background, and corrects nothing.
@@ -107,6 +113,24 @@ def find_outcomes(
     found = can_follow & plans[:, None] & (alike >= ALIKE_ON_THE_DAY)
     for plan, report in np.argwhere(found).tolist():
         found[plan, report] = carries_out(texts[plan], texts[report], language, alike[plan, report])
+    return found
+
+
+def find_follow_ups(
+    texts: Sequence[str], language: str, hours: np.ndarray, leads: np.ndarray
+) -> np.ndarray:
+    """True where a much later one of the `leads` tells what became of the row's subject."""
+    found = np.zeros((len(texts), len(texts)), dtype=bool)
+    for later in np.flatnonzero(leads).tolist():
+        if not (parts := _FOLLOW_UP.match(texts[later])):
+            continue
+        # Both reports name the subject, so only the other words can be new.
+        news, background = " ".join(filter(str.islower, parts[1].split())), parts[2]
+        earlier = leads & (hours > 0) & (hours < hours[later] - _HOURS_TO_HAPPEN)
+        for row in np.flatnonzero(earlier).tolist():
+            main = texts[row].partition(" after ")[0]
+            recalls = told_share(background, main, language) >= _RECALLED
+            found[row, later] = recalls and told_share(news, texts[row], language) < _NEW
     return found
 
 

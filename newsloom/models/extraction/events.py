@@ -18,13 +18,12 @@ from newsloom.models.text.lexicon import Lexicon, term_id, word_terms
 from newsloom.models.text.names import find_names
 from newsloom.models.text.roots import ROOT_LETTERS, roots_of
 
-# Below this chance, an article reports another event.
-_APART = 0.5
+# Below this chance, an article reports another event; above the next, the central one's.
+_APART, _CENTRAL = 0.5, 0.6
 # A stray has less than this share of the company that the most central article has.
 _MINORITY = 0.85
 # A name is the story's subject if this share of the other articles have it.
 _MOST = 0.85
-# Above this chance of one event, any name that both articles have shows whom a sentence is about.
 _SURE = 0.7
 _OPENING_SENTENCES, _LONGEST_READ = 3, 400
 _RARE = 5.5
@@ -49,8 +48,9 @@ class Head:
         if language == "zh":
             names = [fold(each.text)[:2] for each in find_names(texts[0], language)]
         else:
-            # Many headlines give every word a capital.
-            lower = word_terms(" ".join(filter(str.islower, texts[0].split())), language)
+            # Any word of a headline may have a capital, so the text shows which are names.
+            words = " ".join(texts).split()
+            lower = word_terms(" ".join(filter(str.islower, words)), language)
             named = compress(terms[0], lexicon.is_name(_ids(terms[0])))
             names = [each[:ROOT_LETTERS] for each in named if each not in lower]
         roots = {root for text in texts for root in roots_of(text, language)}
@@ -106,11 +106,15 @@ class EventReader:
         company = chances.sum(axis=1)
         same = (chances + chances @ chances / company[:, None]) / 2
         apart = same < _APART
+        # Two angles on the central report are one event, however little they share.
+        central = same[company.argmax()] > _CENTRAL
+        together = np.outer(central, central)
+        apart &= ~together
         company /= company.max()
         stray = apart[company.argmax()] & (company < _MINORITY)
         outsider, others = _outsiders(heads)
         apart |= np.not_equal.outer(others, others)
-        misread = _misread(heads, texts, place, story.language, same > _SURE)
+        misread = _misread(heads, texts, place, story.language, together | (same > _SURE))
         stray |= others
         by_text = (each[place] for each in (stray, outsider, misread, company))
         return Events(apart[np.ix_(place, place)], *by_text)
@@ -133,7 +137,8 @@ def _misread(
     """A row for each article, and a column for each text, which is from the article at `place`.
 
     An article's subject is the names in its headline. Two have different subjects if one's
-    opening lacks the other's first name, or if each lacks one of the other's names.
+    opening lacks the other's first name, or if each lacks one of the other's names. Of two that
+    are `sure` to report one event, only the second holds, and any name that both have will do.
     """
     subjects, firsts, knows = _subjects(heads)
     lacks = ~knows
@@ -146,6 +151,8 @@ def _misread(
     names_own = np.where(lacks_any[:, place], lacks @ says.T > 0, says.any(axis=1))
     if language == "en":  # Chinese names are too often cut wrongly to go by.
         names_own |= sure[:, place] & (knows @ named.T)
+        if len(heads) > 2:  # Two alone have no third to vouch for them.
+            differ &= ~sure | (lacks_any & lacks_any.T)
     return differ[:, place] & ~names_own
 
 

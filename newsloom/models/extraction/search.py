@@ -22,6 +22,8 @@ _STRETCH, _RESERVE = 1.2, 4
 _REPEAT = 0.6
 # A toll that the summary lacks is news, however much of the rest is told again.
 _TOLL_REPEAT = 0.2
+_ENOUGH_COMPANY = 0.85
+_A_DAY = 24
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,13 @@ class Search:
         self._merits -= weights.fault * candidates.outlets_voice
         self._merits -= weights.depth * self._own["position"]
         self._merits -= weights.headline * _needless_headlines(candidates, self._own)
-        self._opening_costs = weights.preview * candidates.preview
-        self._opening_costs += weights.fringe * (1 - candidates.company) * weights.one_event
+        self._opening_costs = _opening_costs(candidates, weights)
+        self._mutual = np.minimum(candidates.relations.told, candidates.relations.told.T)
+        self._could_open = np.zeros(len(candidates))
         self._unfit = _unfit(candidates, weights.one_event)
         # The column cannot come straight after the row.
         self._out_of_place = candidates.bound & ~candidates.follows
         self._out_of_place |= candidates.homebound & ~(candidates.steps > 0)
-        self._opening_costs += weights.opening * (candidates.bound | candidates.homebound)
         unfit_to_open = self._unfit | (candidates.outsider & weights.one_event)
         self._unfit_to_open = self._unfit if unfit_to_open.all() else unfit_to_open
         # Fusion weighs words by the sources that have them, and with one seldom finds room to make.
@@ -82,9 +84,11 @@ class Search:
             if beam[0] and not self._reserving and not self._has_room(beam, spent):
                 return Selection(beam[0]) if totals[0] > best_total else best
             gains, costs = self._extend(beam)
-            bare = (spent / self._ceiling).max(axis=1) < _BARE
-            gains += self._weights.bare * bare[:, None]
-            fits = (spent[:, None] + costs <= self._ceiling).all(axis=2)
+            used = ((spent[:, None] + costs) / self._ceiling).max(axis=2)
+            # By the room filled, since a gain for each sentence would favour a thin opening.
+            filled = np.minimum(used, _BARE) - (spent / self._ceiling).max(axis=1)[:, None]
+            gains += self._weights.bare / _BARE * np.maximum(filled, 0)
+            fits = used <= 1
             if beam == [()] and (opener := self._too_long_opener(gains[0], fits[0])) is not None:
                 return Selection((opener,))
             if beam[0] and totals[0] > best_total:
@@ -112,13 +116,15 @@ class Search:
         repeat = np.where(
             next_ones.adds_toll > 0, verdicts.repeat.clip(max=_TOLL_REPEAT), verdicts.repeat
         )
+        if not beam[0]:
+            self._could_open = (1 - verdicts.unclear[0]) * (1 - verdicts.weak[0])
         weakness = weights.filler if beam[0] else weights.opening
         gains = (
             verdicts.main_fact
             + weights.salience * next_ones.new_salience
             + weights.toll * next_ones.adds_toll
             + weights.correction * candidates.corrects * (1 - repeat)
-            - weights.fault * (_risk(verdicts.unclear) + _risk(repeat))
+            - weights.fault * (_risk(verdicts.unclear) + _risk(repeat) + self._retelling(beam))
             - weakness * _risk(verdicts.weak)
             + self._merits
             - (0 if beam[0] else self._opening_costs)
@@ -132,6 +138,15 @@ class Search:
             barred |= self._out_of_place[[each[-1] for each in beam]]
         completions = next_ones.completed[:, None, :] & candidates.makes_mention
         return np.where(barred, -np.inf, gains), self._costs + completions @ self._completion_costs
+
+    def _retelling(self, beam: list[Choice]) -> np.ndarray | float:
+        """The further risk that another article's sentence is the same news in other words."""
+        if not beam[0]:
+            return 0.0
+        read = np.array(beam)
+        risk = self._weights.retelling * self._mutual[read].max(axis=1)
+        risk += self._weights.second_opening * self._could_open
+        return risk * ~self._candidates.same_article[read[:, 0]]
 
     def _too_long_opener(self, gains: np.ndarray, fits: np.ndarray) -> int | None:
         """The start of the main news says more than a lesser sentence that happens to fit."""
@@ -166,6 +181,18 @@ def _unfit(candidates: Candidates, one_event: bool) -> np.ndarray:
         if not unfit.all():
             return unfit
     return np.zeros(len(candidates), dtype=bool)
+
+
+def _opening_costs(candidates: Candidates, weights: Weights) -> np.ndarray:
+    """A follow-up has less company than the first reports, so a little less costs nothing."""
+    fringe = np.maximum(_ENOUGH_COMPANY - candidates.company, 0) * weights.one_event
+    return (
+        weights.preview * candidates.preview
+        + weights.fringe * fringe * ~candidates.moves_on
+        + weights.age * np.log1p(np.minimum(candidates.hours_old, _A_DAY))
+        + weights.left_behind * candidates.left_behind
+        + weights.opening * (candidates.bound | candidates.homebound)
+    )
 
 
 def _needless_headlines(candidates: Candidates, own: Features) -> np.ndarray:

@@ -16,7 +16,7 @@ _HEADLINE_MARGIN, _EMPTY, _NEWS = 0.5, 0.3, 1.2
 _LITTLE_TOLD = 0.35
 _FEW_NEW_WORDS = 2
 _OPEN_ENDED = re.compile(
-    r"(?:[,;:–—-]|\b(?:an?|the|and|or|but|of|with|from|its|their|whose|than|because|whether)| [b-z])$"
+    r"(?:[,;:–—-]| (?:an?|the|and|or|but|of|with|from|its|their|than|because|whether|[b-z]))$"
 )
 
 

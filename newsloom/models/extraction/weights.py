@@ -18,24 +18,31 @@ class Weights:
     # Gains: for each sentence; for each word and word pair that a person's summary is expected to
     # share; for a correction of what other articles lead with; and for the latest death toll.
     sentence: float = 0.5
-    salience: float = 0.04
+    salience: float = 0.06
     correction: float = 0.5
     toll: float = 3.0
-    # For a sentence that follows a summary which is still bare.
-    bare: float = 0.7
+    # For filling the room of a summary that is still bare.
+    bare: float = 3.5
     # Costs for each unit of -log(1 - p), where p is the chance that a sentence is unclear or a
     # repeat; that the first is not the main news; and that a later one is filler.
     fault: float = 8.0
-    opening: float = 8.0
+    opening: float = 11.0
     filler: float = 6.0
+    # Among the sentences that the search favours, the reader underrates two risks of a repeat: one
+    # that could itself open the summary, and one that tells and is told by a sentence above it.
+    second_opening: float = 0.2
+    retelling: float = 0.4
     # Costs of a sentence that has to be changed, of one that recalls a superseded figure, and of
     # each unit of log depth in its article.
     change: float = 0.1
     old_figure: float = 2.0
     depth: float = 0.0
-    # Costs of opening with what may be a preview, and with an article that few others agree with.
+    # Costs of opening with what may be a preview; with an article that few others agree with;
+    # with an older one, for each unit of log hours; and with one that a follow-up recalls.
     preview: float = 4.0
     fringe: float = 8.0
+    age: float = 0.25
+    left_behind: float = 6.0
     # A card shows a headline above the summary, so a lead that tells the same is better.
     headline: float = 1.0
     # Whether articles about another event than the opening's are left out.
@@ -46,14 +53,18 @@ class Weights:
         if options.method == "overview":
             # As much of what people would write as fits, at some cost in how it reads.
             weights = replace(weights, salience=1.0, toll=1.0, fault=1.0, opening=1.0, filler=1.0)
-            weights = replace(weights, sentence=0.0, bare=0.4)
+            weights = replace(weights, sentence=0.0, bare=0.8)
         elif story.sources == 1:
             # With no other source to agree, the writer's own order says most. Chinese references
             # follow it more closely than English ones do.
             sentence, depth = (4.0, 3.0) if story.language == "zh" else (1.5, 1.0)
             weights = replace(
-                weights, sentence=sentence, salience=0.08, bare=0.4, depth=depth, filler=3.0
+                weights, sentence=sentence, salience=0.08, bare=0.8, depth=depth, filler=3.0
             )
+            weights = replace(weights, opening=weights.fault)
+        if story.language == "zh":
+            # A Chinese headline is a string of phrases, and reads badly among sentences.
+            weights = replace(weights, headline=3 * weights.headline)
         if options.query or options.method == "overview":
             weights = replace(weights, one_event=False)
         if options.query:

@@ -39,7 +39,7 @@ INSTRUCTIONS = (
 )
 _FEWEST_FACTS, _MOST_FACTS = 14, 40
 # A writer can use a lesser fact, and a sentence that would read badly in a summary.
-_WIDE = Weights(fault=2, filler=3, sentence=0.5)
+_WIDE = Weights(fault=2, filler=3, salience=0.2)
 _BACKGROUND_ARTICLES = 10
 _REST_SECONDS = 30
 _LEAST_WRITTEN = 0.4

@@ -207,3 +207,14 @@ def test_a_toll_that_a_report_in_another_language_raised_is_left_out(pipeline):
     assert "Three people" in before
     assert "landslide" in after
     assert "Three people" not in after
+
+
+def test_what_became_of_the_subject_opens_in_place_of_the_first_report(extract):
+    summary = extract(
+        "Federal judges swore in Ines Okoro as the prosecutor for Lyr on Monday, the court said. "
+        "She had led its fraud unit for nine years. The post had been empty since March.",
+        "The president fired Lyr's prosecutor, Ines Okoro, hours after she was sworn in by federal "
+        "judges.",
+        dated=True,
+    )
+    assert "fired" in summary.sentences[0].text

@@ -3,7 +3,7 @@
 import pytest
 
 from newsloom.domain import Article, Options
-from newsloom.lexical.scripts import fold
+from newsloom.lexical.scripts import Script, fold, to_script
 from newsloom.producers.formats import summary_as_text
 
 ADMISSION = (
@@ -220,3 +220,7 @@ def test_an_outlets_own_voice_is_left_out(summarize):
         ("", "受台风影响，岚川大桥12日上午起全线封闭。岚川机场取消了全部86个航班。"),
     )
     assert "本台" not in summary.text
+
+
+def test_a_particle_keeps_its_character_in_traditional_script():
+    assert to_script("他宣布了如何分配疫苗。", Script.TRADITIONAL).count("了如何") == 1
