@@ -24,7 +24,7 @@ OVERTAKEN = 0.5
 _UNDATED_MARGIN = 0.15
 _MOST_COMPARED = 40
 _HOURS_TO_HAPPEN = 5
-# An earlier lead has this share of a follow-up's background, and less than that of its news.
+# An earlier lead has this share of a follow-up's background, and at most that of its news.
 _RECALLED, _NEW = 0.4, 0.5
 # As in "The ferry was refloated hours after it ran aground". After a bare "after", the news is more
 # often someone's reaction, which should not open a summary.
@@ -130,7 +130,7 @@ def find_follow_ups(
         for row in np.flatnonzero(earlier).tolist():
             main = texts[row].partition(" after ")[0]
             recalls = told_share(background, main, language) >= _RECALLED
-            found[row, later] = recalls and told_share(news, texts[row], language) < _NEW
+            found[row, later] = recalls and told_share(news, texts[row], language) <= _NEW
     return found
 
 

@@ -69,7 +69,9 @@ class Search:
         # The column cannot come straight after the row.
         self._out_of_place = candidates.bound & ~candidates.follows
         self._out_of_place |= candidates.homebound & ~(candidates.steps > 0)
-        unfit_to_open = self._unfit | (candidates.outsider & weights.one_event)
+        unfit_to_open = self._unfit | (
+            (candidates.outsider | candidates.left_behind) & weights.one_event
+        )
         self._unfit_to_open = self._unfit if unfit_to_open.all() else unfit_to_open
         # Fusion weighs words by the sources that have them, and with one seldom finds room to make.
         self._reserving = candidates.story.sources > 1
@@ -190,7 +192,6 @@ def _opening_costs(candidates: Candidates, weights: Weights) -> np.ndarray:
         weights.preview * candidates.preview
         + weights.fringe * fringe * ~candidates.moves_on
         + weights.age * np.log1p(np.minimum(candidates.hours_old, _A_DAY))
-        + weights.left_behind * candidates.left_behind
         + weights.opening * (candidates.bound | candidates.homebound)
     )
 

@@ -37,12 +37,11 @@ class Weights:
     change: float = 0.1
     old_figure: float = 2.0
     depth: float = 0.0
-    # Costs of opening with what may be a preview; with an article that few others agree with;
-    # with an older one, for each unit of log hours; and with one that a follow-up recalls.
+    # Costs of opening with what may be a preview; with an article that few others agree with; and
+    # with an older one, for each unit of log hours.
     preview: float = 4.0
     fringe: float = 8.0
     age: float = 0.25
-    left_behind: float = 6.0
     # A card shows a headline above the summary, so a lead that tells the same is better.
     headline: float = 1.0
     # Whether articles about another event than the opening's are left out.

@@ -209,12 +209,12 @@ def test_a_toll_that_a_report_in_another_language_raised_is_left_out(pipeline):
     assert "Three people" not in after
 
 
-def test_what_became_of_the_subject_opens_in_place_of_the_first_report(extract):
+@pytest.mark.parametrize("who", ["The president", "President Aldo Marsh"])
+def test_what_became_of_the_subject_opens_in_place_of_the_first_report(extract, who):
     summary = extract(
         "Federal judges swore in Ines Okoro as the prosecutor for Lyr on Monday, the court said. "
         "She had led its fraud unit for nine years. The post had been empty since March.",
-        "The president fired Lyr's prosecutor, Ines Okoro, hours after she was sworn in by federal "
-        "judges.",
+        f"{who} fired Lyr's prosecutor, Ines Okoro, hours after she was sworn in by the judges.",
         dated=True,
     )
     assert "fired" in summary.sentences[0].text
