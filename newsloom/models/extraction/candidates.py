@@ -140,6 +140,8 @@ class Candidates:
         moved = find_follow_ups(self.texts, story.language, times[self.article], can_lead)
         self.moves_on = moved.any(axis=0)
         self.left_behind = self.same_article @ moved.any(axis=1) & ~self.moves_on
+        passed = np.isin(article[titles], article[own][moved.any(axis=1)])
+        self._unfit_titles |= np.outer(self.moves_on, passed)
         self.recalls_old = np.array(
             [recalls_old_figure(text, story.language) for text in self.texts]
         )

@@ -218,3 +218,19 @@ def test_what_became_of_the_subject_opens_in_place_of_the_first_report(extract, 
         dated=True,
     )
     assert "fired" in summary.sentences[0].text
+
+
+def test_a_follow_up_does_not_get_the_first_reports_headline(pipeline):
+    first = "A ferry with 212 people aboard ran aground off Skarn Point on Tuesday morning."
+    later = "Tugs refloated the ferry on Tuesday, hours after it ran aground off Skarn Point."
+    articles = [
+        Article(
+            "a", first, "Ferry runs aground off Skarn Point", datetime(2024, 1, 2, 8, tzinfo=UTC)
+        ),
+        Article(
+            "b", later, "Inquiry begins as ferry is freed", datetime(2024, 1, 2, 20, tzinfo=UTC)
+        ),
+    ]
+    summary = pipeline.summarize("story", articles, Options())
+    assert "refloated" in summary.sentences[0].text
+    assert "runs aground" not in summary.title
