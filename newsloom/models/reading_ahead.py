@@ -7,7 +7,7 @@ result here is remembered by the function that gives it, so the stages find it a
 from collections.abc import Sequence
 
 from newsloom.models.extraction.teasers import TEASER_SENTENCES
-from newsloom.models.text.analysis import Analysis
+from newsloom.models.text.analysis import Analysis, judge_ahead
 from newsloom.models.text.facts import FactJudge, read_statement
 from newsloom.models.text.mentions import cast_of
 from newsloom.models.text.roots import roots_of
@@ -16,10 +16,13 @@ from newsloom.models.text.roots import roots_of
 AT_ONCE = 16
 # In a longer article, many sentences never become candidates.
 LONGEST_CHARS = 2_500
+# Coherence judges the sentences of a summary without their article, and most are among these.
+_USUALLY_QUOTED = 3
 
 
 def read_ahead(articles: Sequence[tuple[Analysis, FactJudge]]) -> None:
     """Each is the only article of its story. A teaser is only split and judged."""
+    judge_ahead([analysis for analysis, _ in articles], _USUALLY_QUOTED)
     searched = [each for each in articles if len(each[0].reports) > TEASER_SENTENCES]
     for read in (read_statement, roots_of):
         for analysis, _ in searched:

@@ -16,8 +16,7 @@ from newsloom.models.runtime import Runtime
 from newsloom.models.runtime.feature_network import as_columns
 from newsloom.models.runtime.word_vectors import word_vectors
 from newsloom.models.text.facts import FactJudge, memberships, read_statement
-from newsloom.models.text.features import read_features
-from newsloom.models.text.judge import KINDS, NEEDS, WORTHS, Judges, SentenceJudge
+from newsloom.models.text.judge import KINDS, NEEDS, WORTHS, Judgements, Judges
 from newsloom.models.text.names import find_names
 from newsloom.models.text.sentences import ends_sentence
 
@@ -90,7 +89,7 @@ class Describer:
         tokens = [_tokens(text, language) for text in texts]
         skipped = function_stems(language)
         words = [[t for t in each if t[0].isalnum() and t not in skipped] for each in tokens]
-        own = as_columns([_judged(*each, judge) for each in zip(texts, tokens, strict=True)])
+        own = as_columns(list(map(_judged, texts, tokens, judge.judge_apart(texts))))
 
         has, stems = memberships(words)
         early, _ = memberships([stems, *(each[:_EARLY_WORDS] for each in words)])
@@ -140,9 +139,8 @@ def _tokens(text: str, language: str) -> list[str]:
     return [token_stem(word.text, language) or word.text for word in words] or [text]
 
 
-def _judged(text: str, tokens: list[str], judge: SentenceJudge) -> dict[str, float]:
-    features = read_features("", text, [(0, len(text))], first_edition=judge.first_edition)
-    (kinds,), (needs,), (worths,), (start,) = judge.judge(features)
+def _judged(text: str, tokens: list[str], judgements: Judgements) -> dict[str, float]:
+    (kinds,), (needs,), (worths,), (start,) = judgements
     triples = list(pairwise(pairwise(tokens)))
     return {
         "junk": 1 - kinds[KINDS.index("report")],

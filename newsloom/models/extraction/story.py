@@ -20,7 +20,7 @@ from newsloom.lexical.words import (
     tokens_of,
 )
 from newsloom.models.extraction.teasers import TEASER_SENTENCES, is_cut_off, needs_headline
-from newsloom.models.text.analysis import AnalysedSentence, Analysis, analyse
+from newsloom.models.text.analysis import AnalysedSentence, Analysis, analyse, judge_ahead
 from newsloom.models.text.copies import find_originals
 from newsloom.models.text.draft import in_reading_order
 from newsloom.models.text.judge import Judges, shipped_judge
@@ -230,6 +230,7 @@ def _read_articles(
     drafted = {span: each for each in reversed(draft.sentences) for span in each.sources}
     analysed = [(article, analyse(article, judges)) for article in in_reading_order(articles)]
     analysed = [each for each in analysed if draft.language in (each[1].language, UNKNOWN)]
+    judge_ahead([analysis for _, analysis in analysed[-_MOST_HEADLINES * 2 :]])
     read = []
     for article, analysis in analysed:
         lines = [

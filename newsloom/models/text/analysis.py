@@ -1,6 +1,7 @@
 """The one analysis of an article, which grouping, every stage and search share."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -148,7 +149,7 @@ class Analysis:
     ) -> Iterator[AnalysedSentence]:
         text = getattr(self.article, field)
         quoted = mid_quotations([text[start:end] for start, end in bounds], self.language)
-        judged = self._judge(self.article.title if field == "text" else "", text, bounds)
+        judged = self._judge(field, bounds)
         paragraph, previous_end = 0, bounds[0][0] if bounds else 0
         for (first, end), inside, (kinds, needs, worth, start) in zip(
             bounds, quoted, judged, strict=True
@@ -173,8 +174,9 @@ class Analysis:
             )
 
     def _judge(
-        self, title: str, text: str, bounds: Sequence[Bounds]
+        self, field: Literal["text", "title"], bounds: Sequence[Bounds]
     ) -> Iterator[tuple[np.ndarray, np.ndarray, float, int]]:
+        title, text = self.article.title if field == "text" else "", getattr(self.article, field)
         if self.judge is None:
             for (first, _), start in zip(bounds, true_starts(title, text, bounds), strict=True):
                 kinds = _CREDIT if start is None else _REPORT
@@ -182,10 +184,14 @@ class Analysis:
             return
         for first in range(0, len(bounds), SENTENCES_AT_ONCE):
             part = bounds[first : first + SENTENCES_AT_ONCE]
-            features = read_features(
-                title, text, part, first, first_edition=self.judge.first_edition
-            )
-            kinds, needs, worths, starts = self.judge.judge(features)
+            if field == "title":
+                [(kinds, needs, worths, starts)] = self.judge.judge_apart([text.strip()])
+                starts = starts + part[0][0]
+            else:
+                features = read_features(
+                    title, text, part, first, first_edition=self.judge.first_edition
+                )
+                kinds, needs, worths, starts = self.judge.judge(features)
             yield from zip(kinds, needs, (worths @ WORTHS).tolist(), starts.tolist(), strict=True)
 
 
@@ -214,6 +220,17 @@ def analyse(article: Article, judges: Judges = shipped_judge) -> Analysis:
     # Only the fields of the key are kept: another revision may differ in its date or address.
     plain = Article(article.id, article.text, _without_outlet(article))
     return _analysis(plain, language, judges(language))
+
+
+def judge_ahead(analyses: Sequence[Analysis], sentences: int = 0) -> None:
+    """Judge the headlines, and the first `sentences`, each apart but in one pass."""
+    texts = defaultdict(list)
+    for each in analyses:
+        if each.judge:
+            leading = (sentence.text for sentence in each.reports[:sentences])
+            texts[each.judge] += filter(None, [each.article.title.strip(), *leading])
+    for judge, ours in texts.items():
+        judge.judge_apart(ours)
 
 
 def _without_outlet(article: Article) -> str:

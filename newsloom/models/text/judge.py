@@ -5,16 +5,18 @@ sentence pools its pieces, and is read with its own two neighbours. `training.se
 same network in PyTorch.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
 from newsloom.artifact import Artifact, shipped
 from newsloom.domain import METHODS, Kind
 from newsloom.models.runtime.storage import unpack_all
-from newsloom.models.text.features import FIRST_MEASURES, Features
+from newsloom.models.text.features import FIRST_MEASURES, Features, read_apart
 
 KINDS = ("report", "broken", "caption", "credit", "heading", "biography", "notice", "plug")
 # What a reader must have been told: nothing, the story's main event, who a surname or a short
@@ -27,6 +29,7 @@ LONGEST_TRIM = 90
 # the report is far worse than to leave a heading on it. In log odds.
 _UNMARKED_TRIM_COST = 2.5
 _LAST_BITS = 13
+_REMEMBERED = 256
 
 
 class Judgements(NamedTuple):
@@ -65,13 +68,34 @@ class SentenceJudge:
         self.first_edition = is_first_edition(artifact)
         self._index = PatternIndex(artifact.arrays["keys"])
         self._weights = unpack_all(artifact.arrays)
+        self._recent: LRUCache[str, Judgements] = LRUCache(_REMEMBERED)
+        self._lock = Lock()
 
-    def judge(self, features: Features) -> Judgements:
+    def judge_apart(self, sentences: Sequence[str]) -> list[Judgements]:
+        """Each as if it were a whole text. Recent ones are remembered; the rest take one pass."""
+        with self._lock:
+            found = {each: self._recent[each] for each in sentences if each in self._recent}
+        if new := [each for each in dict.fromkeys(sentences) if each not in found]:
+            features = read_apart(new, first_edition=self.first_edition)
+            *chances, starts = self.judge(features, apart=True)
+            kinds, needs, worths = (each.astype(np.float32)[:, None] for each in chances)
+            fresh = dict(
+                zip(new, map(Judgements, kinds, needs, worths, starts[:, None]), strict=True)
+            )
+            found |= fresh
+            with self._lock:
+                self._recent.update(fresh)
+        return [found[each] for each in sentences]
+
+    def judge(self, features: Features, *, apart: bool = False) -> Judgements:
         rows = self._index.rows(features.keys)
         vectors = self._weights["patterns.weight"].take(rows.T, axis=0).sum(axis=0)
-        pieces = np.maximum(self._layer("piece", _with_neighbours(vectors)), 0)
         lengths = features.lengths
         starts = np.cumsum(lengths) - lengths
+        if apart:  # In single precision, the rounding would depend on what else is judged.
+            vectors = vectors.astype(float)
+        cuts = starts if apart else starts[:1]
+        pieces = np.maximum(self._layer("piece", _with_neighbours(vectors, cuts)), 0)
 
         # A start scores for how it opens a sentence, and for how each piece before it is junk.
         opens, junk = self._layer("trim", pieces).T
@@ -89,7 +113,8 @@ class SentenceJudge:
             features.measures,
         ]
         alone = np.maximum(self._layer("sentence", np.concatenate(pooled, axis=1)), 0)
-        in_context = alone + np.maximum(self._layer("context", _with_neighbours(alone)), 0)
+        beside = _with_neighbours(alone, np.arange(len(cuts)))
+        in_context = alone + np.maximum(self._layer("context", beside), 0)
         heads = (_softmax(self._layer(name, in_context)) for name in ("kind", "needs", "worth"))
         kinds, needs, worths = heads
         return Judgements(kinds, needs, worths, features.offsets[opening])
@@ -121,10 +146,12 @@ def trim_candidates(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (np.cumsum(lengths) - lengths)[:, None] + steps * allowed, allowed
 
 
-def _with_neighbours(rows: np.ndarray) -> np.ndarray:
-    padding = np.zeros((1, rows.shape[1]), rows.dtype)
-    padded = np.concatenate([padding, rows, padding])
-    return np.concatenate([padded[:-2], rows, padded[2:]], axis=1)
+def _with_neighbours(rows: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """A text starts at each of `cuts`, and has zeros on either side."""
+    joined = np.empty((len(rows), 3, rows.shape[1]), rows.dtype)
+    joined[1:, 0], joined[:, 1], joined[:-1, 2] = rows[:-1], rows, rows[1:]
+    joined[cuts, 0] = joined[cuts - 1, 2] = 0
+    return joined.reshape(len(rows), -1)
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:
