@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.installation import COMMAND
 from harness.samples import EXAMPLES
 from newsloom.settings import Settings
 from tests.integration.http.serving import serving
@@ -48,6 +49,19 @@ def test_the_examples_run(served, tmp_path, command, script):
 
     assert done.returncode == 0, done.stderr
     assert done.stdout or len(list(tmp_path.iterdir())) > 1
+
+
+def test_the_readme_shows_what_the_examples_give(served):
+    blocks = re.findall(r"```text\n(.*?)```", PAGES[ROOT / "README.md"], re.S)
+    [shown] = (block for block in blocks if "[1]" in block)
+
+    printed = subprocess.check_output(
+        [*COMMAND, "summarize", EXAMPLES], env=served.installation.environment(), encoding="utf-8"
+    )
+
+    for story in shown.strip().split("\n\n"):
+        assert story in printed
+        assert "[2]" in story
 
 
 def test_every_link_leads_somewhere():

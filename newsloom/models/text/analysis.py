@@ -224,7 +224,7 @@ def analyse(article: Article, judges: Judges = shipped_judge) -> Analysis:
 
 def judge_ahead(analyses: Sequence[Analysis], sentences: int = 0) -> None:
     """Judge the headlines, and the first `sentences`, each apart but in one pass."""
-    texts = defaultdict(list)
+    texts: dict[SentenceJudge, list[str]] = defaultdict(list)
     for each in analyses:
         if each.judge:
             leading = (sentence.text for sentence in each.reports[:sentences])
