@@ -99,14 +99,8 @@ def build(data: Path, without: Sequence[str] = ()) -> list[Artifact]:
     artifacts = []
     for language, fitted in fit_judges(days, known, EPOCHS, run, bursts).items():
         seen = sorted({fingerprint(each, Kind.GROUPING) for each in records[language]})
-        sets = {
-            "labels/stories",
-            "labels/lookalikes",
-            BURST_SET,
-            CROWDED_SET,
-            PAIRED_SET,
-            TOPIC_SET,
-        }
+        sets = {"labels/stories", BURST_SET, CROWDED_SET, PAIRED_SET, TOPIC_SET}
+        sets |= {f"labels/lookalikes-{each}" for each in LEXICON_SETS}
         sets |= {*LEXICON_SETS[language], *(label["set"] for label in read_labels("stories"))}
         artifact = Artifact(fitted.card, fitted.arrays | {TRAINED_ON: np.array(seen, np.uint32)})
         facts = {"records": len(seen), "sets": sorted(sets)}

@@ -53,7 +53,9 @@ def test_a_batch_goes_through_every_stage_at_once_and_each_stays_visible(client,
 
 
 def test_lone_articles_are_compared_ahead_and_not_again(client, context, pipeline, monkeypatch):
-    sentences = [f"Crew {n} cleared road {n + 7} of mud before noon." for n in range(12)]
+    # The judge remembers what it compared for the other database.
+    town = client.backend.database.read(lambda connection: connection.dialect.name).title()
+    sentences = [f"Crew {n} cleared road {n + 7} of mud in {town}." for n in range(12)]
     loose = [{"id": f"a{n}", "text": " ".join(sentences[n::2])} for n in range(2)]
     events = []
 

@@ -57,9 +57,10 @@ def test_a_gpu_that_torch_cannot_use_costs_no_job(installation, tmp_path, monkey
     tool.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    [job] = installation.client.submit(story(1))
+    # Only the card's processes group, while the CPU's would summarise a ready story.
+    [job] = installation.client.submit(story(1)["documents"])
 
-    installation.start("worker", "--queues", STAGES, "--gpus", "all")
+    installation.start("worker", "--queues", "extract,group", "--gpus", "all")
 
     assert "cannot use the GPU" in eventually(lambda: fault_of(installation))
     assert "cannot use the GPU" in installation.run("status").stdout

@@ -90,7 +90,7 @@ def test_a_job_whose_message_was_lost_is_reached_in_a_queue_that_never_empties(c
 def test_a_job_that_has_failed_backs_off_then_runs_alone_until_its_last_attempt(client):
     database = client.backend.database
     bad, *good = submit(client, *range(5))
-    database.write(leases.fail, claim(client, [bad])[0], "first", max_attempts=2)
+    database.write(leases.fail, claim(client, [bad], batch=0)[0], "first", max_attempts=2)
     assert claimed(client, [bad]) == []
 
     let_time_pass(client)
