@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from harness.installation import Installation, empty_tables, scratch_database, server_url
 from newsloom import Client
+from newsloom.garbage import collect_rarely
 from newsloom.models.runtime import Runtime
 from newsloom.settings import Settings
 
@@ -15,6 +16,7 @@ hypothesis_settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Tests start hundreds of processes, and each would compile the package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+collect_rarely()
 
 
 @pytest.fixture(scope="session")

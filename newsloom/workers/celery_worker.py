@@ -14,6 +14,7 @@ from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 
 from newsloom.domain import Step
+from newsloom.garbage import collect_rarely
 from newsloom.settings import Settings
 from newsloom.tasks.app import create_worker_app
 from newsloom.tasks.context import WorkerContext
@@ -23,7 +24,6 @@ from newsloom.workers.logs import log_as
 from newsloom.workers.proofs import proofs_for
 
 _TRAINING_NICENESS = 10
-_ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 def serve(settings: Settings, name: str, lane: dict[str, Any]) -> None:
@@ -57,9 +57,7 @@ def run_lane(
         without_gossip=True,
         quiet=True,
     )
-    # Reading text makes many small objects and few cycles, so the collector can run rarely.
-    gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.freeze()  # Or else each child's collector would copy the pages that they share.
     worker.start()
 
 
@@ -86,6 +84,7 @@ def _create_app(
         # because Celery kills a process that is slow to start, as a download would make it.
         threading.Thread(target=context.health.prove, daemon=True).start()
 
+    collect_rarely()  # A process that was spawned inherits nothing.
     set_up_logging()
     signals.setup_logging.connect(_keep_our_logging)
     # Running as root is Celery's worry because of pickled messages, and ours are only JSON.

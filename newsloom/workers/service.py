@@ -10,6 +10,7 @@ import threading
 import time
 
 from newsloom.errors import ConfigurationError, NewsloomError
+from newsloom.garbage import collect_rarely
 from newsloom.settings import load_settings
 from newsloom.workers.logs import log_as
 
@@ -33,6 +34,7 @@ def follow_parent(parent: int) -> None:
 
 
 def main(name: str, parent: str, function: str, arguments: str) -> None:
+    collect_rarely()
     log_as(name)
     follow_parent(int(parent))
     try:

@@ -11,6 +11,7 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Tokenizer
 
 from newsloom.errors import ModelError
+from newsloom.garbage import collect_rarely
 from newsloom.models.runtime.onnx_cache import EXPLAINED
 from newsloom.models.runtime.pretrained import CROSS_ENCODER, load_pretrained
 
@@ -71,6 +72,7 @@ def export(name: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     try:
         export(sys.argv[1], Path(sys.argv[2]))
     except ModelError as error:

@@ -8,6 +8,7 @@ import typer
 
 from newsloom import __version__
 from newsloom.errors import NewsloomError
+from newsloom.garbage import collect_rarely
 from newsloom.producers.cli import (
     changes,
     database,
@@ -82,6 +83,7 @@ def _options(
 
 
 def main() -> None:
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     # So that a command that is terminated hands its work back, as it does on Ctrl-C.
