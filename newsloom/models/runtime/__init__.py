@@ -1,5 +1,6 @@
 """Where one process runs its networks: on ONNX Runtime for a CPU, and on torch for a GPU."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,6 +8,10 @@ from newsloom.errors import HostError, ModelError
 from newsloom.models.runtime.encoder import Encoder
 
 __all__ = ["Encoder", "Runtime", "load_encoder"]
+
+# Or else ONNX Runtime reports its use to Microsoft. It reads this as it loads, and its function
+# for the same purpose comes too late for the first report.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @dataclass

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 import torch
 
 from newsloom.errors import ModelError
@@ -42,6 +43,20 @@ def test_empty_and_endless_texts_get_unit_vectors(encoder):
     vectors = encoder.encode(["", "word " * 100_000])
 
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=0.01)
+
+
+def test_onnx_runtime_keeps_no_device_id_and_no_events_to_report(encoder, runtime, tmp_path):
+    script = (
+        "import sys, pathlib\n"
+        "from newsloom.models.runtime import load_encoder\n"
+        "load_encoder(sys.argv[1], pathlib.Path(sys.argv[2]), 'cpu', 1).encode(['It rained.'])"
+    )
+    environment = {"HOME": str(tmp_path), "HF_HUB_CACHE": HF_HUB_CACHE}
+
+    command = [sys.executable, "-c", script, encoder.name, runtime.cache]
+    subprocess.run(command, env=environment, check=True)
+
+    assert list(tmp_path.rglob("*")) == []
 
 
 def test_a_model_in_a_folder_keeps_its_own_pooling(encoder, tmp_path):
