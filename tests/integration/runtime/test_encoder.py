@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from huggingface_hub.constants import HF_HUB_CACHE
 import torch
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from newsloom.errors import ModelError
 from newsloom.models.runtime import load_encoder
