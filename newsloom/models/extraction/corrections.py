@@ -44,6 +44,8 @@ _EARLIER_REPORT = re.compile(
     r"(?i)\b(?:earlier|initial|previous)(?:ly)? (?:reports?|reported|estimate[sd]?|put|counts?)\b"
     r"|(?:此前|早前|先前|稍早)(?:曾|有)?(?:消息|报[道导]|通报|传出)"
 )
+# Before a round number, these give only its order of size: "several hundred", 数百.
+_VAGUE = re.compile(r"(?i)(?:\b(?:several|few) |[数几上])$")
 _PLACE = re.compile(r" in ([A-Z][a-z]+)")
 _CALENDAR_UNITS = frozenset("年月日号时点分岁") | {"year", "day", "month", "week"}
 
@@ -56,6 +58,7 @@ class _Figure:
     kind: str
     value: float
     is_toll: bool
+    is_vague: bool
     since: float
     revises: bool
     places: frozenset[str]
@@ -206,7 +209,11 @@ def _figures(texts: Sequence[str], language: str, published: np.ndarray) -> Iter
                 # "Rose to" revises a toll, but of a price it is the news itself.
                 revises = bool(revision and (number.toll or not revision["toll"]))
                 first = since.setdefault((kind, number.value), published[line])
-                yield _Figure(line, kind, number.value, bool(number.toll), first, revises, places)
+                before = fold(text[: number.start])
+                vague = bool(_VAGUE.search(before)) and not number.text[0].isdigit()
+                yield _Figure(
+                    line, kind, number.value, bool(number.toll), vague, first, revises, places
+                )
 
 
 def _is_later(old: _Figure, new: _Figure) -> bool:
@@ -223,5 +230,7 @@ def _is_same_count(old: _Figure, new: _Figure, told: float, prominent: bool) -> 
         return False
     if not new.is_toll:
         return new.revises and told > 0.3
+    if new.value < old.value and (new.is_vague or (new.kind == "injured" and not new.revises)):
+        return False  # It says less, or its outlet is behind.
     # Without a word of revision, a smaller toll is more often a part of the whole.
     return new.revises or (prominent and told > (0.2 if new.value > old.value else 0.95))

@@ -1,8 +1,10 @@
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 
 from newsloom.domain import Article, Options
+from newsloom.models.extraction.corrections import find_corrections
 from tests.integration.extraction.reports import FERRY
 
 EARLY = (
@@ -234,3 +236,31 @@ def test_a_follow_up_does_not_get_the_first_reports_headline(pipeline):
     summary = pipeline.summarize("story", articles, Options())
     assert "refloated" in summary.sentences[0].text
     assert "runs aground" not in summary.title
+
+
+@pytest.mark.parametrize(
+    ("report", "exact", "lesser"),
+    [
+        ("青屿西部5日发生强震，造成至少132人死亡、{}人受伤。", "570", "数百"),
+        ("青屿西部5日发生强震，造成至少132人死亡、{}人受伤。", "570", "480"),
+        ("青屿西部5日发生强震，造成{}人死亡，大量房屋倒塌。", "132", "上百"),
+        ("A quake struck Halden on Monday, killing 132 people and injuring {}.", "570", "480"),
+        ("A quake struck western Halden on Monday, and {} people died.", "320", "a few hundred"),
+    ],
+)
+def test_a_vaguer_toll_or_fewer_injured_correct_nothing(pipeline, report, exact, lesser):
+    texts = [report.format(exact), report.format(lesser)]
+    language = "en" if report.isascii() else "zh"
+    judge = pipeline.fact_judge(language, pipeline.pin(language, Options()))
+
+    overtaken = find_corrections(
+        texts,
+        language,
+        judge.compare(texts, texts),
+        published=np.array([1.0, 2.0]),
+        prominent=np.ones(2, dtype=bool),
+        headline=np.zeros(2, dtype=bool),
+        comparable=~np.eye(2, dtype=bool),
+    )
+
+    assert not overtaken[0, 1]
