@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import make_pipeline, parser, print_table
-from newsloom.domain import METHODS, TRAINED_LANGUAGES, Draft, Kind
+from newsloom.domain import Draft
+from newsloom.kinds import METHODS, TRAINED_LANGUAGES, Kind
 from newsloom.models.pipeline import Pipeline
 from newsloom.training.coherence.evaluation import evaluate
 from newsloom.training.coherence.records import OPENING_SENTENCES, passage_in

@@ -7,7 +7,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from benchmarks.common import IMAGES, make_runtime, parser, print_table
-from newsloom.domain import Kind, Record
+from newsloom.domain import Record
+from newsloom.kinds import Kind
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.runtime import Encoder, Runtime
 from newsloom.training.coherence.evaluation import evaluate

@@ -13,7 +13,7 @@ from zlib import crc32
 import numpy as np
 
 from benchmarks.common import make_runtime, parser, print_table
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.runtime import Encoder
 from newsloom.training.coherence.trainer import fit
 from newsloom.training.run import TrainingRun

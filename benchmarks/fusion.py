@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import make_pipeline, make_runtime, parser, print_table
-from newsloom.domain import TRAINED_LANGUAGES, Kind
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.models.fusion import CutJudge
 from newsloom.training.fusion import cuts as trainer
 from newsloom.training.fusion.evaluation import evaluate

@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks.common import make_runtime, parser, print_table
 from newsloom.artifact import Artifact, shipped
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.fusion import Rewriter
 from newsloom.training.fusion.evaluation import measure, unguarded
 from newsloom.training.fusion.generator import fit

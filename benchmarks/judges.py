@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import make_pipeline, parser, print_table
-from newsloom.domain import TRAINED_LANGUAGES, Kind
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.models.extraction.reader import Reader, Verdicts
 from newsloom.models.text.facts import FactJudge, Relations
 from newsloom.training import facts

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from newsloom.domain import TRAINED_LANGUAGES, Article, Kind
+from newsloom.domain import Article
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.models.text.analysis import analyse
 from newsloom.models.text.judge import NEEDS, SentenceJudge, shipped_judge
 from newsloom.models.text.sentences import split_sentences

@@ -1,7 +1,7 @@
 """B-cubed scores of grouping, on labelled stories that the judge was not trained on."""
 
 from benchmarks.common import make_pipeline, parser, print_table
-from newsloom.domain import TRAINED_LANGUAGES
+from newsloom.kinds import TRAINED_LANGUAGES
 from newsloom.models.grouping.archive import group_articles
 from newsloom.training.grouping.evaluation import b_cubed, evaluate
 from recipes.data import LABELS, read_rows

@@ -19,7 +19,7 @@ from harness.installation import Installation, scratch_database
 from harness.live_grouping import Desk
 from newsloom.artifact import shipped
 from newsloom.db import articles
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.grouping.archive import group_profiles
 from newsloom.models.grouping.placing import Group
 from newsloom.models.text.lexicon import Lexicon

@@ -10,7 +10,8 @@ from typing import Any
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.common import make_pipeline, parser, print_table, to_article
-from newsloom.domain import TRAINED_LANGUAGES, Article, Options, Summary
+from newsloom.domain import Article, Options, Summary
+from newsloom.kinds import TRAINED_LANGUAGES
 from newsloom.lexical.words import content_stems
 from newsloom.models.text.names import find_names
 from recipes.data import articles_by_id, read_labels

@@ -11,8 +11,8 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 import safetensors.numpy
 
-from newsloom.domain import METHODS, TRAINED_LANGUAGES, Kind
 from newsloom.errors import ModelError
+from newsloom.kinds import METHODS, TRAINED_LANGUAGES, Kind
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("weights")

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from newsloom.artifact import SHIPPED, Artifact, shipped
-from newsloom.domain import KINDS, TRAINED_LANGUAGES, Kind, Record, choose_method
+from newsloom.domain import Record
+from newsloom.kinds import KINDS, TRAINED_LANGUAGES, Kind, choose_method
 from newsloom.models.runtime import Runtime
 from newsloom.settings import Settings
 from newsloom.training.gate import train

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import combinations
 from pathlib import Path
 
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.lexical.scripts import Script, to_script
 from newsloom.lexical.words import content_stems, tidy_space
 from newsloom.training.coherence.records import passage_in

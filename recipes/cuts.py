@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from newsloom.domain import TRAINED_LANGUAGES, Kind
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.lexical.words import tidy_space
 from recipes.build import Weight, rebuild
 from recipes.data import Row, articles_by_id, read_labels

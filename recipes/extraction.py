@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from zlib import crc32
 
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from recipes.build import Weight, rebuild
 from recipes.data import Row, read_rows
 

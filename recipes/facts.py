@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from newsloom.domain import TRAINED_LANGUAGES, Kind
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.lexical.words import tidy_space
 from recipes import developments
 from recipes.build import Weight, rebuild

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from recipes.build import Weight, rebuild
 from recipes.data import read_rows
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from newsloom.artifact import SHIPPED, Artifact
-from newsloom.domain import Article, Kind, Record, choose_method
+from newsloom.domain import Article, Record
+from newsloom.kinds import Kind, choose_method
 from newsloom.models.grouping.pool import GENRES
 from newsloom.models.text.lexicon import count_lexicon
 from newsloom.training.gate import TRAINED_ON, fingerprint

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from functools import cache, partial
 from pathlib import Path
 
-from newsloom.domain import TRAINED_LANGUAGES, Kind
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.models.text.sentences import ends_sentence, split_sentences
 from recipes.build import Weight, rebuild
 from recipes.data import Row, read_labels, read_rows

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import spacy
 
-from newsloom.domain import Article, Kind
+from newsloom.domain import Article
+from newsloom.kinds import Kind
 from newsloom.models.fusion.tokens import tokenize
 from newsloom.models.text.draft import article_sentences
 from newsloom.models.text.sentences import ends_sentence

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, func, insert, select
 
 from newsloom.db.portable import lock, now, upsert
 from newsloom.db.tables.artifacts import ActivationRow, ArtifactChunkRow, ArtifactRow
-from newsloom.domain import Kind
 from newsloom.errors import ConflictError, NotFoundError
+from newsloom.kinds import Kind
 
 # Why a version became active.
 SEED, GATE, PROMOTION, ROLLBACK = "seed", "gate", "promotion", "rollback"

@@ -15,8 +15,9 @@ from newsloom.db.portable import batches, lock, now
 from newsloom.db.tables.artifacts import ActivationRow, ArtifactRow
 from newsloom.db.tables.jobs import JobRow
 from newsloom.db.tables.training import BlobChunkRow, RunRow
-from newsloom.domain import JobKind, JobState, Kind, Page, Step, Ticket
+from newsloom.domain import JobKind, JobState, Page, Step, Ticket
 from newsloom.errors import NotFoundError
+from newsloom.kinds import Kind
 
 STORED_ARTICLES = "stored articles"
 _WITH_JOB = select(RunRow, JobRow.state, JobRow.error, JobRow.result, JobRow.finished.label("end"))

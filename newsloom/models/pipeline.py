@@ -6,18 +6,8 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Protocol
 
 from newsloom.artifact import Artifact, shipped, slot_name
-from newsloom.domain import (
-    METHODS,
-    MOST_ARTICLES_READ,
-    TRAINED_LANGUAGES,
-    Article,
-    Draft,
-    Kind,
-    Options,
-    Stage,
-    Summary,
-    choose_method,
-)
+from newsloom.domain import MOST_ARTICLES_READ, Article, Draft, Options, Stage, Summary
+from newsloom.kinds import METHODS, TRAINED_LANGUAGES, Kind, choose_method
 from newsloom.models.ceilings import fit
 from newsloom.models.extraction import Extractor, Reader, SalienceModel
 from newsloom.models.extraction.baselines import BASELINES, MOST_IN_GRAPH

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from newsloom.artifact import Artifact, Card
 from newsloom.db import artifacts
 from newsloom.db.artifacts import ModelVersion
-from newsloom.domain import Kind
 from newsloom.errors import ConflictError, InputError, ModelError, NotFoundError
+from newsloom.kinds import Kind
 from newsloom.services.backend import Backend
 from newsloom.services.registry import SqlRegistry, describe
 from newsloom.services.training import parse_kind

@@ -11,9 +11,9 @@ from newsloom.db import schedules
 from newsloom.db.portable import now
 from newsloom.db.schedules import Schedule
 from newsloom.db.training import Run
-from newsloom.domain import Kind
 from newsloom.errors import InputError
 from newsloom.ingest.cleaning import quoted
+from newsloom.kinds import Kind
 from newsloom.services.backend import Backend
 from newsloom.services.feed_options import check_zone
 from newsloom.services.training import check_learns_from_articles, enqueue, make_plan

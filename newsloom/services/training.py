@@ -7,19 +7,10 @@ from typing import Any
 
 from newsloom.db import codec, jobs, training
 from newsloom.db.training import NewRun, Plan, Run, RunState
-from newsloom.domain import (
-    KINDS,
-    METHODS,
-    TRAINED_LANGUAGES,
-    Job,
-    Kind,
-    Page,
-    Record,
-    choose_method,
-    digest,
-)
+from newsloom.domain import Job, Page, Record, digest
 from newsloom.errors import InputError
 from newsloom.ingest.cleaning import clean_line
+from newsloom.kinds import KINDS, METHODS, TRAINED_LANGUAGES, Kind, choose_method
 from newsloom.services.backend import DEFAULT_PAGE, Backend, page_size
 from newsloom.services.training_records import as_examples, write_records
 from newsloom.services.waiting import Waiter

@@ -9,7 +9,8 @@ from newsloom.db import articles, grouping
 from newsloom.db.database import Database
 from newsloom.db.portable import batches
 from newsloom.db.training_data import StoredArticle, newest_articles
-from newsloom.domain import KINDS, TRAINED_LANGUAGES, Kind, Record
+from newsloom.domain import Record
+from newsloom.kinds import KINDS, TRAINED_LANGUAGES, Kind
 from newsloom.models.text.language import detect_language
 
 MOST_ARTICLES = 10_000

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from newsloom.db import training_data
 from newsloom.db.database import Database
-from newsloom.domain import Kind, Record
+from newsloom.domain import Record
 from newsloom.errors import InputError, TooLargeError
 from newsloom.ingest.records import known_fields
+from newsloom.kinds import Kind
 
 # A worker holds them all in memory.
 MOST_BYTES = 10**9

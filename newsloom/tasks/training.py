@@ -14,8 +14,9 @@ from newsloom.artifact import Artifact, slot_name
 from newsloom.db import artifacts, leases, training, training_data
 from newsloom.db.leases import Claim
 from newsloom.db.training import RunState
-from newsloom.domain import KINDS, Kind, Record, choose_method
+from newsloom.domain import Record
 from newsloom.errors import TooLittleDataError
+from newsloom.kinds import KINDS, Kind, choose_method
 from newsloom.services.registry import describe
 from newsloom.services.training_articles import (
     LANGUAGE_SAMPLE,

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from newsloom.artifact import Artifact, shipped
-from newsloom.domain import KINDS, Kind, Record
+from newsloom.domain import Record
 from newsloom.errors import TooLittleDataError
+from newsloom.kinds import KINDS, Kind
 from newsloom.training.records import TEXT_FIELDS, document_texts, fixed_examples, text_of
 from newsloom.training.run import TrainingRun, trainer_of
 

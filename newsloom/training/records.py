@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from newsloom.domain import MAX_ARTICLE_CHARS, Article, Kind, Record
+from newsloom.domain import MAX_ARTICLE_CHARS, Article, Record
 from newsloom.errors import InputError, TooLargeError
+from newsloom.kinds import Kind
 from newsloom.lexical.words import tidy_space
 from newsloom.models.text.language import detect_language
 from newsloom.models.text.sentences import sentence_texts

@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from newsloom.artifact import Artifact
-from newsloom.domain import KINDS, Item, Kind, Record
+from newsloom.domain import Item, Record
 from newsloom.errors import InputError
+from newsloom.kinds import KINDS, Kind
 from newsloom.models.runtime import Runtime
 
 

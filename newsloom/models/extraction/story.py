@@ -9,7 +9,8 @@ from zlib import crc32
 
 import numpy as np
 
-from newsloom.domain import TRAINED_LANGUAGES, Article, Draft, Sentence
+from newsloom.domain import Article, Draft, Sentence
+from newsloom.kinds import TRAINED_LANGUAGES
 from newsloom.lexical.scripts import Script, fold, script_of, to_script
 from newsloom.lexical.words import (
     CLOSING_QUOTES,

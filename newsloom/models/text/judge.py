@@ -14,7 +14,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from newsloom.artifact import Artifact, shipped
-from newsloom.domain import METHODS, Kind
+from newsloom.kinds import METHODS, Kind
 from newsloom.models.runtime.storage import unpack_all
 from newsloom.models.text.features import FIRST_MEASURES, Features, read_apart
 

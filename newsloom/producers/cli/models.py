@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import newsloom
-from newsloom.domain import Kind
 from newsloom.errors import InputError, TooLargeError
+from newsloom.kinds import Kind
 from newsloom.producers.cli.output import Format, FormatOption, print_fields, print_records
 from newsloom.producers.cli.terminal import say
 from newsloom.producers.cli.train import history

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from newsloom.domain import METHODS, Kind, choose_method
 from newsloom.errors import InputError
+from newsloom.kinds import METHODS, Kind, choose_method
 from newsloom.producers.cli.output import Format, FormatOption, print_records
 from newsloom.producers.cli.terminal import Faults, progress_bar
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from newsloom.domain import METHODS, Article, Grouping, Job, JobState, Kind, Options, ReadyStory
+from newsloom.domain import Article, Grouping, Job, JobState, Options, ReadyStory
 from newsloom.errors import InputError
+from newsloom.kinds import METHODS, Kind
 from newsloom.producers.cli.jobs import job_row
 from newsloom.producers.cli.output import Format, FormatOption, print_records, print_summary
 from newsloom.producers.cli.terminal import Faults, progress_bar, say

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import newsloom
-from newsloom.domain import METHODS, Job, JobState, Kind, Record, Step
+from newsloom.domain import Job, JobState, Record, Step
 from newsloom.errors import ConflictError, InputError, JobError
+from newsloom.kinds import METHODS, Kind
 from newsloom.producers.cli.jobs import Limit
 from newsloom.producers.cli.output import Format, FormatOption, every, print_fields, print_records
 from newsloom.producers.cli.terminal import Bar, progress_bar, say

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
-from newsloom.domain import Kind, Record, choose_method
+from newsloom.domain import Record
 from newsloom.errors import InputError
+from newsloom.kinds import Kind, choose_method
 from newsloom.lexical.words import content_stems
 from newsloom.models.pipeline import Pipeline
 from newsloom.training.coherence.examples import Order, shuffled

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, NonNegativeInt
 
-from newsloom.domain import TRAINED_LANGUAGES, Article, Record, Sentence, Span
+from newsloom.domain import Article, Record, Sentence, Span
 from newsloom.errors import InputError, TooLargeError
+from newsloom.kinds import TRAINED_LANGUAGES
 from newsloom.models.coherence.networks import FAULTS
 from newsloom.models.coherence.ranker import BLOCK, Ranker
 from newsloom.models.pipeline import Pipeline

@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind, Record
+from newsloom.domain import Record
 from newsloom.errors import InputError, TooLittleDataError
+from newsloom.kinds import Kind
 from newsloom.models.coherence.features import Describer
 from newsloom.models.coherence.grid import MOST_CLUSTERS
 from newsloom.models.coherence.networks import FAULTS, SOURCED_FAULTS, TEXT_FAULTS, NetworkModel

@@ -8,8 +8,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind, Options, Record
+from newsloom.domain import Options, Record
 from newsloom.errors import InputError, TooLittleDataError
+from newsloom.kinds import Kind
 from newsloom.models.extraction import Extractor
 from newsloom.models.extraction.features import Features, own_features
 from newsloom.models.extraction.reader import Continuations, Reader, Tables

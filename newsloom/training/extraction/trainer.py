@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind, Options, Record, Stage
+from newsloom.domain import Options, Record, Stage
 from newsloom.errors import InputError
+from newsloom.kinds import Kind
 from newsloom.models.extraction.salience import Arrays, Lexicon, network_rates
 from newsloom.models.extraction.signals import Signals
 from newsloom.models.pipeline import FixedRegistry, Pipeline

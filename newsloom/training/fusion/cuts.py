@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind, Record
+from newsloom.domain import Record
 from newsloom.errors import InputError, TooLittleDataError
+from newsloom.kinds import Kind
 from newsloom.lexical.words import WORD, tidy_space
 from newsloom.models.fusion.cuts.candidate import Candidate
 from newsloom.models.fusion.cuts.judge import CutJudge, candidates, features, seam_vectors

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from newsloom.domain import TRAINED_LANGUAGES, Record
+from newsloom.domain import Record
 from newsloom.errors import InputError
+from newsloom.kinds import TRAINED_LANGUAGES
 from newsloom.lexical.words import WORD
 from newsloom.models.fusion.layout import MOST_REPORTS, Group, is_readable
 from newsloom.models.fusion.reports import baseline

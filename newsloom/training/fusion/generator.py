@@ -12,7 +12,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind, Record
+from newsloom.domain import Record
+from newsloom.kinds import Kind
 from newsloom.models.fusion.layout import Group, Mark, Outputs, Path, source_prior, target_rows
 from newsloom.models.fusion.networks.generator import BLOCKED, attention_mask
 from newsloom.models.fusion.networks.tagger import Tagger

@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind, Record
+from newsloom.domain import Record
 from newsloom.errors import InputError
+from newsloom.kinds import Kind
 from newsloom.models.fusion.layout import is_readable
 from newsloom.models.fusion.networks.parser import FURTHEST, Parser, word_features
 from newsloom.models.fusion.tokens import tokenize

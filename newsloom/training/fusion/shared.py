@@ -6,8 +6,9 @@ from typing import Self
 from pydantic import Field
 
 from newsloom.artifact import Artifact, shipped
-from newsloom.domain import Kind, Record, choose_method
+from newsloom.domain import Record
 from newsloom.errors import ModelError
+from newsloom.kinds import Kind, choose_method
 from newsloom.models.fusion.cuts.judge import CutJudge
 from newsloom.training.fusion.pairs import Pair, build_pairs, supported_targets
 from newsloom.training.loop import Schedule

@@ -8,7 +8,8 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import METHODS, Kind, Record
+from newsloom.domain import Record
+from newsloom.kinds import METHODS, Kind
 from newsloom.models.fusion.layout import FEATURE_COUNT
 from newsloom.models.fusion.networks.tagger import Tagger, tagger_inputs
 from newsloom.models.runtime.storage import pack, unpack

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind, choose_method
 from newsloom.errors import TooLittleDataError
+from newsloom.kinds import Kind, choose_method
 from newsloom.models.grouping.fragments import fragment_pairs
 from newsloom.models.grouping.judge import CAUTION, MERGED_CHANCE, EventJudge
 from newsloom.models.grouping.pool import GENRES, Columns, Pool, average_linkage, averaging

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from newsloom.artifact import Artifact
-from newsloom.domain import Kind, Record
+from newsloom.domain import Record
 from newsloom.errors import InputError
+from newsloom.kinds import Kind
 from newsloom.models.grouping.archive import group_articles
 from newsloom.models.grouping.judge import EventJudge
 from newsloom.models.text.draft import story_language

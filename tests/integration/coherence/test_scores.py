@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from newsloom.domain import Kind
 from newsloom.errors import InputError
+from newsloom.kinds import Kind
 from newsloom.services.assessing import assess_record
 from newsloom.training.coherence.records import MAX_GRID_SENTENCES
 from newsloom.training.records import MAX_SENTENCES, fixed_examples, read_sentences

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from newsloom.artifact import Artifact, shipped
-from newsloom.domain import Kind
 from newsloom.errors import InputError
+from newsloom.kinds import Kind
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.training.coherence import trainer as training
 from newsloom.training.gate import train

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsloom.domain import METHODS, Article, Kind, Options
+from newsloom.domain import Article, Options
+from newsloom.kinds import METHODS, Kind
 from newsloom.models.text.length import Budget
 from tests.cases import CASES
 from tests.integration.extraction.reports import BRIDGE, FERRY

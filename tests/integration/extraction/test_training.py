@@ -3,8 +3,9 @@ import random
 import numpy as np
 import pytest
 
-from newsloom.domain import Article, Kind, Options
+from newsloom.domain import Article, Options
 from newsloom.errors import InputError
+from newsloom.kinds import Kind
 from newsloom.models.extraction.signals import Request
 from newsloom.models.extraction.story import Story
 from newsloom.models.pipeline import FixedRegistry, Pipeline

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from newsloom.artifact import shipped
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.fusion.layout import Group, Mark, source_prior
 from newsloom.models.fusion.networks.generator import (
     Decoder,

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from newsloom.artifact import shipped
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.fusion import CutJudge
 from newsloom.models.fusion.networks.parser import Parser, word_features
 from newsloom.models.fusion.tokens import tokenize

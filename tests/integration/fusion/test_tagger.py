@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from newsloom.artifact import shipped
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.fusion.layout import Group
 from newsloom.models.fusion.networks.tagger import Tagger, tagger_inputs, viterbi
 from newsloom.models.runtime.storage import unpack

@@ -9,8 +9,8 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from newsloom.domain import Kind
 from newsloom.errors import InputError, ModelError
+from newsloom.kinds import Kind
 from newsloom.models.fusion import Rewriter
 from newsloom.models.fusion.layout import FEATURE_OFFSETS, POSITION, SEGMENT
 from newsloom.models.fusion.networks.transformer import Network

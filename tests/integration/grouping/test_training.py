@@ -8,8 +8,9 @@ import pytest
 from safetensors.numpy import load_file
 
 from newsloom.artifact import Artifact, shipped
-from newsloom.domain import TRAINED_LANGUAGES, Article, Kind, Step
+from newsloom.domain import Article, Step
 from newsloom.errors import InputError
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.models.grouping.archive import group_articles
 from newsloom.models.grouping.judge import EventJudge
 from newsloom.models.pipeline import Pipeline

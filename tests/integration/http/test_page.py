@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from harness.samples import story
-from newsloom.domain import METHODS, JobKind, Step
+from newsloom.domain import JobKind, Step
+from newsloom.kinds import METHODS
 from newsloom.producers.http import page as page_package
 from newsloom.producers.http.page.phrases import CHINESE, CHINESE_TERMS, Phrases
 from newsloom.services.training import RunState

@@ -8,7 +8,8 @@ from newsloom import Client
 from newsloom.artifact import shipped
 from newsloom.db import analyses
 from newsloom.db.tables.stories import AnalysisRow, ArticleRow
-from newsloom.domain import Kind, Options
+from newsloom.domain import Options
+from newsloom.kinds import Kind
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.text import analysis
 from newsloom.services.inputs import parse_inputs

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from newsloom.artifact import Artifact, shipped
-from newsloom.domain import Article, Kind, Options
+from newsloom.domain import Article, Options
+from newsloom.kinds import Kind
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.runtime import Runtime
 from newsloom.models.runtime.storage import unpack_all

@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from newsloom.artifact import shipped
-from newsloom.domain import Article, Kind, Options
+from newsloom.domain import Article, Options
+from newsloom.kinds import Kind
 from newsloom.models.pipeline import FixedRegistry, Pipeline
 from newsloom.models.runtime import Runtime
 from newsloom.models.runtime.storage import unpack_all

@@ -12,7 +12,7 @@ import numpy as np
 
 from newsloom import Client
 from newsloom.db import training
-from newsloom.domain import KINDS, Kind
+from newsloom.kinds import KINDS, Kind
 from newsloom.tasks import training as task
 from tests.integration.training.desk import variant, work
 

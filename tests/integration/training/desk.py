@@ -8,7 +8,8 @@ from newsloom.artifact import Artifact, shipped
 from newsloom.db import artifacts, leases, training
 from newsloom.db.portable import now
 from newsloom.db.tables.jobs import JobRow
-from newsloom.domain import Kind, Step
+from newsloom.domain import Step
+from newsloom.kinds import Kind
 from newsloom.services.registry import describe
 from newsloom.tasks.context import WorkerContext
 from newsloom.tasks.leased import run_step

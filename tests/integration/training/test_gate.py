@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from newsloom.artifact import Artifact, Card
-from newsloom.domain import Kind
 from newsloom.errors import TooLittleDataError
+from newsloom.kinds import Kind
 from newsloom.training import gate
 from newsloom.training.coherence import trainer as coherence
 from newsloom.training.gate import is_worse, judge, train

@@ -12,8 +12,8 @@ from sqlalchemy import func, select
 from harness.installation import Installation, eventually
 from newsloom.db import training
 from newsloom.db.tables.training import BlobChunkRow
-from newsloom.domain import KINDS, Kind
 from newsloom.errors import InputError, LeaseLostError, NotFoundError
+from newsloom.kinds import KINDS, Kind
 from newsloom.training.coherence import trainer as coherence
 from tests.integration.training import counting
 from tests.integration.training.desk import (

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.coherence.grid import Grid, nearest_clusters, project
 from newsloom.models.runtime import Runtime
 from newsloom.training.coherence.grid_training import fit_grid, fit_projection

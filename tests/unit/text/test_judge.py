@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from newsloom.artifact import shipped
-from newsloom.domain import Kind
+from newsloom.kinds import Kind
 from newsloom.models.text.features import read_features
 from newsloom.models.text.judge import SentenceJudge
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from newsloom.domain import Kind
 from newsloom.errors import ModelError
+from newsloom.kinds import Kind
 from newsloom.models.runtime import Runtime
 from newsloom.models.runtime.feature_network import FeatureNetwork
 from newsloom.training.feature_network import fit_network

@@ -15,15 +15,14 @@ from newsloom.domain import (
     MAX_ID_CHARS,
     MAX_METADATA_BYTES,
     MAX_STORY_ARTICLES,
-    METHODS,
     Article,
     Grouping,
     Job,
-    Kind,
     Options,
     Summary,
 )
 from newsloom.errors import InputError, TooLargeError
+from newsloom.kinds import METHODS, Kind
 from newsloom.producers.http.access import demand, jobs_for
 from newsloom.producers.http.api.routing import DEFAULT_WAIT, SUBMIT, Timeout, Wait, api_router
 from newsloom.producers.http.context import TheClient, context_of, holding

@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt
 
-from newsloom.domain import TRAINED_LANGUAGES, Kind, Page
+from newsloom.domain import Page
 from newsloom.errors import ConflictError, ModelError
+from newsloom.kinds import TRAINED_LANGUAGES, Kind
 from newsloom.producers.http.api.routing import ADMIN, READ, Cursor, Language, Limit, api_router
 from newsloom.producers.http.context import TheClient
 from newsloom.services.backend import DEFAULT_PAGE

@@ -7,9 +7,9 @@ import anyio
 from fastapi import Query, Request
 from pydantic import AfterValidator, BaseModel, Field
 
-from newsloom.domain import METHODS, Kind
 from newsloom.errors import TooLargeError
 from newsloom.ingest.cleaning import clean_text
+from newsloom.kinds import METHODS, Kind
 from newsloom.producers.http.api.routing import SUBMIT, api_router
 from newsloom.producers.http.context import context_of, holding
 
