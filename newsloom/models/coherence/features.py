@@ -13,6 +13,7 @@ from newsloom.lexical.scripts import script_of
 from newsloom.lexical.words import find_words, function_stems, stems_of, token_stem
 from newsloom.models.coherence.search import Steps
 from newsloom.models.runtime import Runtime
+from newsloom.models.runtime.encoder import unit_vectors
 from newsloom.models.runtime.feature_network import as_columns
 from newsloom.models.runtime.word_vectors import word_vectors
 from newsloom.models.text.facts import FactJudge, memberships, read_statement
@@ -96,7 +97,7 @@ class Describer:
         phrases, _ = memberships([list(pairwise(pairwise(each))) for each in tokens])
         shared = has @ has.T / (has.sum(axis=1) + 1)
         topics = np.array([vectors(read_statement(text, language).words).mean(0) for text in texts])
-        topics /= np.linalg.norm(topics, axis=1, keepdims=True) + 1e-9
+        topics = unit_vectors(topics)
         relations = self._facts.compare(texts, texts)
         scripts = np.array([script_of(text) or "" for text in texts])
         told_apart = scripts != ""

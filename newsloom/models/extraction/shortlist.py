@@ -6,6 +6,7 @@ import numpy as np
 
 from newsloom.lexical.scripts import fold
 from newsloom.models.extraction.salience import Rates
+from newsloom.models.runtime.encoder import unit_vectors
 from newsloom.models.runtime.word_vectors import WordVectors
 from newsloom.models.text.facts import read_statement
 from newsloom.models.text.judge import NEEDS
@@ -81,6 +82,6 @@ def near_query(rates: Rates, query: str, vectors: WordVectors) -> list[int]:
     row = {word: number for number, word in enumerate(dict.fromkeys(chain(*words)))}
     table = vectors(row)
     # The query's vectors keep their lengths, which are greater for words that say more.
-    nearness = table @ asked.T / (np.linalg.norm(table, axis=1, keepdims=True) + 1e-9)
+    nearness = unit_vectors(table) @ asked.T
     scores = [nearness[[row[word] for word in each]].max(axis=0).sum() for each in words]
     return np.array([*lines.values()])[np.argsort(scores)[-_NEAR_QUERY:]].tolist()

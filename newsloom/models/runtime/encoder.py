@@ -12,6 +12,10 @@ _LONGEST_TEXT = 4_000
 _REMEMBERED = 8_192
 
 
+def unit_vectors(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+
+
 class Encoder(ABC):
     """It remembers recent texts, so the sentences of many jobs can be encoded ahead in one call."""
 
@@ -28,8 +32,7 @@ class Encoder(ABC):
         with self._lock:
             rows = {text: self._recent[text] for text in texts if text in self._recent}
         if new := [text for text in dict.fromkeys(texts) if text not in rows]:
-            vectors = self._embed(new).astype(np.float32)
-            vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+            vectors = unit_vectors(self._embed(new).astype(np.float32))
             fresh = {text: row.astype(np.float16) for text, row in zip(new, vectors, strict=True)}
             rows |= fresh
             with self._lock:

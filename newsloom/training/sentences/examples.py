@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from newsloom.domain import MAX_ARTICLE_CHARS
+from newsloom.models.runtime.encoder import unit_vectors
 from newsloom.models.text.analysis import SENTENCES_AT_ONCE
 from newsloom.models.text.features import PATTERNS, Features, read_features
 from newsloom.models.text.judge import KINDS, LONGEST_TRIM, NEEDS
@@ -77,7 +78,7 @@ def word_vectors(words: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]
     left, sizes, _ = randomized_svd(sparse.hstack(sides)[recurs].sqrt(), width + 1, random_state=0)
     # The first component tells only how common a word is.
     vectors = (left * np.sqrt(sizes))[:, 1:]
-    return keys[recurs], vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    return keys[recurs], unit_vectors(vectors)
 
 
 def _targets(label: Label, start: int, end: int, offsets: np.ndarray) -> list[int]:

@@ -15,6 +15,7 @@ from newsloom.models.fusion.layout import is_readable
 from newsloom.models.fusion.networks.parser import Parser
 from newsloom.models.fusion.tokens import NAME_TAGS, Token, tokenize
 from newsloom.models.runtime import Runtime
+from newsloom.models.runtime.encoder import unit_vectors
 from newsloom.models.runtime.feature_network import sigmoid, unpack_names
 from newsloom.models.runtime.word_vectors import WordVectors, word_vectors
 
@@ -108,7 +109,6 @@ def features(tokens: Sequence[Token], candidate: Candidate) -> dict[str, float]:
 
 def seam_vectors(tokens: Sequence[Token], span: range, vectors: WordVectors) -> np.ndarray:
     """The word before the cut, its first word and all its words, which speak for unseen cues."""
-    rows = vectors(tokens[n].text for n in (span.start - 1, *span))
-    rows *= 2 / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    rows = 2 * unit_vectors(vectors(tokens[n].text for n in (span.start - 1, *span)))
     first = next((n for n, index in enumerate(span, 1) if tokens[index].is_word), 1)
     return np.hstack([rows[0] * bool(span.start), rows[first], rows[1:].sum(0) / len(span) ** 0.5])
