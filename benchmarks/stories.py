@@ -5,7 +5,8 @@ from newsloom.kinds import TRAINED_LANGUAGES
 from newsloom.models.grouping.archive import group_articles
 from newsloom.training.grouping.evaluation import b_cubed, evaluate
 from recipes.data import LABELS, read_rows
-from recipes.grouping import BURST_SET, CROWDED_SET, PAIRED_SET, halves, read_scenes
+from recipes.grouping import BURST_SET, CROWDED_SET, PAIRED_SET, halves
+from recipes.scenes import read_scenes
 
 SETS = ("days/en_labelled", "days/zh_labelled", BURST_SET, CROWDED_SET, PAIRED_SET, "stories/tac")
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from newsloom.client import Client
     from newsloom.services.direct import summarize
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = [
     "Article",
     "Client",

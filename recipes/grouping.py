@@ -1,6 +1,7 @@
 """Rebuild the grouping judge and its lexicons from model-labelled days of news."""
 
 import argparse
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,16 +10,19 @@ from pathlib import Path
 import numpy as np
 
 from newsloom.artifact import SHIPPED, Artifact
-from newsloom.domain import Article, Record
+from newsloom.domain import Record
 from newsloom.kinds import Kind, choose_method
+from newsloom.models.grouping.judge import EventJudge
 from newsloom.models.grouping.pool import GENRES
 from newsloom.models.text.lexicon import count_lexicon
 from newsloom.training.gate import TRAINED_ON, fingerprint
 from newsloom.training.grouping.fitting import fit_judges, untrained
-from newsloom.training.grouping.stories import Day, Stories, as_stories, read_days
+from newsloom.training.grouping.stories import Day, as_stories, read_days
 from newsloom.training.run import TrainingRun
 from recipes.build import make_runtime
-from recipes.data import LABELS, articles_by_id, read_labels, read_rows
+from recipes.data import articles_by_id, read_labels, read_rows
+from recipes.deeds import fit_deed_axes
+from recipes.scenes import training_scenes
 
 # Older than the labelled days, so that the judge learns on names that its lexicon has not seen.
 LEXICON_SETS = {"en": ("headlines/en", "summaries/cnn"), "zh": ("headlines/zh",)}
@@ -42,20 +46,8 @@ def labelled_stories(data: Path, language: str) -> list[Record]:
     return [{"day": day, "documents": documents} for (day, _), documents in stories.items()]
 
 
-def read_scenes(path: Path) -> list[Stories]:
-    """Blank lines part the scenes. Each has a heading, then lines of "event | headline | text"."""
-    scenes = []
-    for scene in path.read_text(encoding="utf-8").strip().split("\n\n"):
-        events = defaultdict(list)
-        for number, line in enumerate(scene.splitlines()[1:]):
-            event, title, text = map(str.strip, line.split("|"))
-            events[event].append(Article(str(number), text, title))
-        scenes.append(list(events.values()))
-    return scenes
-
-
-def with_scenes(days: Sequence[Day]) -> list[Day]:
-    scenes = read_scenes(LABELS / f"lookalikes-{days[0].language}.txt")
+def with_scenes(days: Sequence[Day], chance: random.Random) -> list[Day]:
+    scenes = training_scenes(days[0].language, chance)
     return [replace(day, scenes=scenes[number :: len(days)]) for number, day in enumerate(days)]
 
 
@@ -74,11 +66,19 @@ def public_stories(data: Path) -> list[Record]:
 
 
 def large_stories(data: Path, labelled: Sequence[Record]) -> list[Record]:
-    """Each set by itself, and the bursts once more amid the one-offs of a labelled day."""
+    """Each set by itself, then the bursts amid a labelled day's one-offs, and without dates.
+
+    The crowded set has no dates, and would alone teach that no undated burst is one event.
+    """
     bursts, _ = halves(data, BURST_SET)
     crowded = [{**story, "day": "crowded"} for story in halves(data, CROWDED_SET)[0]]
     day = [story for story in labelled if story["day"] == labelled[-1]["day"]]
-    return [*crowded, *bursts, *({**story, "day": "mixed"} for story in (*bursts, *day))]
+    mixed = [{**story, "day": "mixed"} for story in (*bursts, *day)]
+    undated = [
+        {"day": "undated", "documents": [each | {"published": None} for each in story["documents"]]}
+        for story in bursts
+    ]
+    return [*crowded, *bursts, *mixed, *undated]
 
 
 def texts(data: Path, name: str) -> list[str]:
@@ -89,19 +89,21 @@ def texts(data: Path, name: str) -> list[str]:
 def build(data: Path, without: Sequence[str] = ()) -> list[Artifact]:
     """Both languages are fitted together, since Chinese alone has too few labelled days."""
     run = TrainingRun(Kind.GROUPING, choose_method(Kind.GROUPING, None), "en", make_runtime())
-    known, records = {}, {}
+    known, records, days, chance = {}, {}, [], random.Random(run.seed)
     for language, names in LEXICON_SETS.items():
         lexicon = count_lexicon([texts(data, name) for name in names], language)
-        known[language] = untrained(language, lexicon, run)
+        reader = EventJudge(untrained(language, lexicon, run), language, run.runtime)
+        axes = {"deed.axes": fit_deed_axes(language, reader, chance)}
+        known[language] = untrained(language, lexicon | axes, run)
         records[language] = [s for s in labelled_stories(data, language) if s["day"] not in without]
-    days = [day for name, ours in records.items() for day in with_scenes(read_days(ours, name))]
+        days += with_scenes(read_days(records[language], language), chance)
     days += read_days(public_stories(data), "en")
     bursts = read_days(large_stories(data, records["en"]), "en")
     artifacts = []
     for language, fitted in fit_judges(days, known, EPOCHS, run, bursts).items():
         seen = sorted({fingerprint(each, Kind.GROUPING) for each in records[language]})
         sets = {"labels/stories", BURST_SET, CROWDED_SET, PAIRED_SET, TOPIC_SET}
-        sets |= {f"labels/lookalikes-{each}" for each in LEXICON_SETS}
+        sets |= {f"labels/{name}-{each}" for name in ("lookalikes", "deeds") for each in known}
         sets |= {*LEXICON_SETS[language], *(label["set"] for label in read_labels("stories"))}
         artifact = Artifact(fitted.card, fitted.arrays | {TRAINED_ON: np.array(seen, np.uint32)})
         facts = {"records": len(seen), "sets": sorted(sets)}

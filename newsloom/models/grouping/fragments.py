@@ -7,6 +7,7 @@ subject do. Only the groups' sizes, and what lies around them, tell the two case
 import numpy as np
 
 from newsloom.models.grouping.pool import Columns, Pool, averaging
+from newsloom.models.runtime.encoder import unit_vectors
 from newsloom.models.runtime.feature_network import FeatureNetwork
 
 _SMALLEST_HOST = 3
@@ -62,11 +63,14 @@ def fragment_pairs(
     small, large = ((likeness > _JUDGED_LIKENESS) & ~lone & (rank > rank[:, None])).nonzero()
     chance, alike = (means @ (means @ chances).T)[small, large].clip(0), likeness[small, large]
     pull, near, days = likeness**4 * sizes, likeness > _NEAR_LIKENESS, means @ pool.days
+    deeds = unit_vectors(means @ pool.deed)
     evidence = {
         "pair_odds": np.log((chance + 0.003) / (1.01 - chance)),
         "likeness": alike,
         "likeness_of_centres": alike / np.sqrt(own[small] * own[large]),
         "host_cohesion": ((own * counts - 1) / (counts - 1).clip(1))[large],
+        "deed_of_centres": (deeds[small] * deeds[large]).sum(axis=1),
+        "fragment_likeness": own[small],
         "fragment_size": np.log(sizes[small]),
         "host_size": np.log(sizes[large]),
         "host_share_of_pull": pull[small, large] / (pull.sum(axis=1)[small] + 1e-4),
@@ -75,5 +79,6 @@ def fragment_pairs(
         "loners": np.full(len(small), lone.sum() / sizes.sum()),
         "groups": np.full(len(small), np.log(min(len(sizes), 100))),
         "time_apart": np.log1p(np.nan_to_num(abs(days[small] - days[large]))),
+        "undated": np.isnan(days[small] - days[large]),
     }
     return small, large, evidence

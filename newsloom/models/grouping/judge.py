@@ -17,9 +17,9 @@ from newsloom.models.text.lexicon import Lexicon
 
 # Two groups are one story if their pairs have this mean chance. It is well under a half because
 # a story's reports take many angles, and few pairs of them are clearly alike.
-MERGED_CHANCE = 0.37
+MERGED_CHANCE = 0.35
 # Two lone articles need this much more.
-CAUTION = 0.05
+CAUTION = 0.07
 # A wrong merge makes false news, and a wrong split only a second card.
 _ABSORBED_CHANCE = 0.7
 

@@ -12,6 +12,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from newsloom.models.grouping.profile import Profile, Role
+from newsloom.models.runtime.encoder import unit_vectors
 from newsloom.models.text.lexicon import Lexicon, look_up
 
 Columns = dict[str, np.ndarray]
@@ -91,7 +92,10 @@ class Pool:
         for genre in GENRES if lexicon else ():
             self._genres[genre] += meaning @ arrays[f"{genre}.meaning"]
         meaning -= arrays["centre"] if lexicon else 0
-        self.meaning = meaning / np.linalg.norm(meaning, axis=1, keepdims=True).clip(1e-9)
+        self.meaning = self.deed = unit_vectors(meaning)
+        # Along these axes a vector says what happened, more than to whom.
+        if lexicon and "deed.axes" in arrays:
+            self.deed = unit_vectors(meaning @ arrays["deed.axes"])
         self._read_terms(profiles, arrays, lexicon)
 
         self.likeness = self.meaning @ self.meaning.T
@@ -149,12 +153,14 @@ class Pool:
             "lead_names": matrix(names & has[Role.LEAD], weights),
             "headline_names": matrix(names & has[Role.HEADLINE], weights),
             "deeds": matrix(~names & has[Role.LEAD], weights),
+            "phrases": matrix(has[Role.PHRASE], np.ones_like(mentions)),
             "numbers": matrix(has[Role.NUMBER], weights),
             "subject": matrix(has[Role.SUBJECT], weights),
             "countries": matrix(has[Role.COUNTRY], mentions * _USUAL_RARITY),
             "regions": matrix(has[Role.REGION], mentions * _USUAL_RARITY),
             "fragments": matrix(has[Role.FRAGMENT], mentions),
         }
+        self._words_and_phrases = self._weights["lead"].sign(), self._weights["phrases"]
         self._totals = {part: each.sum(axis=1) for part, each in self._weights.items()}
         self._units = {part: _unit_rows(each) for part, each in self._weights.items()}
         self._has = matrix(~has[Role.CUE], np.ones_like(mentions))
@@ -181,9 +187,14 @@ class Pool:
 
         evidence = {part: products(each, each)[0] for part, each in cosines.items()}
         evidence["meaning"] = (self.meaning[rows] @ self.meaning.T)[cells]
+        evidence["deed"] = (self.deed[rows] @ self.deed.T)[cells]
         evidence["shared_lead"] = np.log1p(
             products(*[self._weights["lead"]] * 2)[0] / _USUAL_RARITY**2
         )
+        # A name is one run of shared words, however many it has. Reports of one event share more.
+        words, phrases = (products(each, each)[0] for each in self._words_and_phrases)
+        evidence["shared_runs"] = np.log1p((words - phrases).clip(0))
+        evidence["shared_phrases"] = np.log1p(phrases)
         # How much of what one leads with the other mentions at all, and how much it lacks.
         for part in _SOUGHT:
             weights, totals = self._weights[part], self._totals[part]

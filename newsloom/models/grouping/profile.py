@@ -17,7 +17,7 @@ SAMPLE = 16
 _NEWEST_IN_SAMPLE = 4
 SECONDS_A_DAY = 86_400
 # Raise this when articles are read differently. Stored ones are then read again as they are met.
-READER_VERSION = 3
+READER_VERSION = 4
 
 
 class Role(IntFlag):
@@ -40,6 +40,8 @@ class Role(IntFlag):
     COUNTRY = 512
     # A state or province.
     REGION = 1024
+    # Two words in a row of the lead.
+    PHRASE = 2048
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -12,7 +12,7 @@ from newsloom.lexical.words import UNSPACED_LANGUAGES, find_words, tidy_space
 from newsloom.models.grouping.profile import KEYS, SECONDS_A_DAY, Profile, Role
 from newsloom.models.grouping.sources import site_of
 from newsloom.models.runtime import Encoder
-from newsloom.models.text.analysis import opening
+from newsloom.models.text.analysis import opening, without_outlet
 from newsloom.models.text.judge import Judges
 from newsloom.models.text.lexicon import Lexicon, number_terms, term_id, word_terms
 from newsloom.models.text.places import country_of, find_places
@@ -41,7 +41,7 @@ def read_profiles(
     junk: Judges,
 ) -> list[Profile]:
     density = 3 if language in UNSPACED_LANGUAGES else 1
-    titles = [fold(tidy_space(each.title[:_TITLE_CHARS])) for each in articles]
+    titles = [fold(tidy_space(without_outlet(each)[:_TITLE_CHARS])) for each in articles]
     chars = _READ_CHARS // density
     bodies = [fold(opening(each, chars, junk)) for each in articles]
     texts = [f"{title} {body}".strip() for title, body in zip(titles, bodies, strict=True)]
@@ -95,6 +95,7 @@ def _read_terms(
         Role.NAME: _words(names, language, has_lexicon),
         Role.PLAIN: _words(plain, language, has_lexicon),
         Role.SUBJECT: leading[:_SUBJECT_WORDS],
+        Role.PHRASE: [f"{a} {b}" for a, b in pairwise(leading)],
         Role.COUNTRY: [place for place in places if "-" not in place],
         Role.REGION: [place for place in places if "-" in place],
     }

@@ -218,7 +218,7 @@ def analyse(article: Article, judges: Judges = shipped_judge) -> Analysis:
     """The process keeps recent analyses, so every caller that asks for one shares the work."""
     language = article_language(article)
     # Only the fields of the key are kept: another revision may differ in its date or address.
-    plain = Article(article.id, article.text, _without_outlet(article))
+    plain = Article(article.id, article.text, without_outlet(article))
     return _analysis(plain, language, judges(language))
 
 
@@ -233,7 +233,7 @@ def judge_ahead(analyses: Sequence[Analysis], sentences: int = 0) -> None:
         judge.judge_apart(ours)
 
 
-def _without_outlet(article: Article) -> str:
+def without_outlet(article: Article) -> str:
     """The title, less a last part that only names its outlet, as in "Port shuts - The Courier"."""
     if filed := _FILED_TITLE.fullmatch(article.title[:200]):
         return filed[1]

@@ -33,8 +33,8 @@ Examples = tuple[Columns, np.ndarray, np.ndarray]
 _DRAWN_POOLS = 0.08
 _HANDFULS = 0.3
 _INVENTED_POOLS = 0.14
-# How often each written scene is drawn.
-_STAGINGS = 6
+# Written scenes are small pools too, and would otherwise decide how all such pools are judged.
+_HANDFUL_WEIGHT = 9
 _FEWEST_FRAGMENTS = 10_000
 _SMALLEST_WITH_FRAGMENTS = 4
 
@@ -77,7 +77,7 @@ def fit_judges(
         rate, steps = (3e-4, 100) if f"{name}.range" in start else (1e-2, 400)
         # One from an earlier release keeps its own columns, or it would have to start again.
         columns = FeatureNetwork(start, name).columns if f"{name}.range" in start else evidence[0]
-        schedule = Schedule(epochs, 1024, rate, weight_decay=1.0, fewest_steps=steps)
+        schedule = Schedule(epochs, 1024, rate, weight_decay=0.5, fewest_steps=steps)
         network = fit_network(
             name,
             {column: np.concatenate([each[column] for each in evidence]) for column in columns},
@@ -123,9 +123,9 @@ def fit_judges(
     return {language: Artifact(known[language].card, arrays[language]) for language in known}
 
 
-def untrained(language: str, lexicon: Arrays, run: TrainingRun) -> Artifact:
+def untrained(language: str, known: Arrays, run: TrainingRun) -> Artifact:
     method, encoder = choose_method(Kind.GROUPING, None), run.runtime.encoder_name(language)
-    return Artifact(Card(Kind.GROUPING, method, language, encoder), lexicon)
+    return Artifact(Card(Kind.GROUPING, method, language, encoder), known)
 
 
 def _describe(read: Sequence[tuple[Day, list[Profile]]]) -> Arrays:
@@ -153,11 +153,11 @@ def _real_cases(
         if len(near := [each for sample in samples for each in sample]) > 1:
             weights = np.array([max(len(stories[truth[each]]) / SAMPLE, 1) for each in near])
             pool = judge.pool([profiles[each] for each in near])
-            yield Case(pool, truth[near], 4 / len(near) ** 0.5, weights)
+            yield Case(pool, truth[near], 8 / len(near) ** 0.5, weights)
     for _ in range(round(_HANDFULS * len(profiles))):
         first, *others = np.argsort(-whole.likeness[chance.randrange(len(profiles))])[:5].tolist()
         near = [first, *chance.sample(others, min(chance.choice((1, 1, 2, 3)), len(others)))]
-        yield Case(judge.pool([profiles[each] for each in near]), truth[near], 1.5)
+        yield Case(judge.pool([profiles[each] for each in near]), truth[near], _HANDFUL_WEIGHT)
 
 
 def _invented_cases(
@@ -166,7 +166,7 @@ def _invented_cases(
     """Each among a few real articles of other stories, or none."""
     truth = dict(zip((each.id for each in profiles), _numbered(day.stories), strict=True))
     invented = invent(day, lexicon, chance)
-    staged = [stage(scene, day.stories, chance) for scene in _STAGINGS * list(day.scenes)]
+    staged = [stage(scene, day.stories, chance) for scene in day.scenes]
     for stories in (*islice(invented, round(_INVENTED_POOLS * len(profiles))), *staged):
         articles = [article for story in stories for article in story]
         theirs = {truth.get(article.id) for article in articles}

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 
 import pytest
 from hypothesis import given
@@ -101,6 +102,19 @@ LOOK_ALIKES = {
         "Veltra recalls 80,000 electric cars|Veltra Motors is recalling 80,000 electric cars.",
         "Veltra names new finance chief|Veltra Motors has appointed Ana Ruiz as its finance chief.",
     ),
+    "one company beside another's template": told(
+        "Brennock profit rises 9% in second quarter|Brennock said on Monday that second-quarter "
+        "profit rose 9% to $120 million.",
+        "Halvane profit falls 14% in second quarter|Halvane said on Monday that second-quarter "
+        "profit fell 14% to $63 million.",
+        "Brennock opens battery plant in Sorrel|Brennock has opened a battery plant that will "
+        "employ 800 people in Sorrel.",
+    ),
+    "one outlet's signature": told(
+        "Mayor resigns - The Harlan Evening Courier",
+        "Bridge reopens - The Harlan Evening Courier",
+        source="Harlan Evening Courier",
+    ),
     "one footer": told(
         f"Mayor resigns|{FOOTER}", f"Bridge reopens after repairs|{FOOTER}", source="Courier"
     ),
@@ -113,6 +127,51 @@ LOOK_ALIKES = {
 @pytest.mark.parametrize("kind", LOOK_ALIKES)
 def test_events_that_only_look_alike_stay_apart(kind, judges):
     assert len(group_articles(LOOK_ALIKES[kind], judges)) == len(LOOK_ALIKES[kind])
+
+
+# Each deed has two reports.
+DEEDS = {
+    "en": [
+        (
+            "{0} raises its dividend|{0} raised its quarterly dividend by 5% on Tuesday.",
+            "{0} lifts payout to shareholders|{0} will pay a quarterly dividend that is 5% higher.",
+        ),
+        (
+            "{0} hit by cyberattack|{0} said on Tuesday that hackers had stolen customer records.",
+            "Hackers breach {0}|Records of {0} customers were stolen in a cyberattack.",
+        ),
+        (
+            "{0} to sponsor city marathon|{0} said on Tuesday that it would sponsor the marathon.",
+            "Marathon signs {0} as sponsor|The city marathon will carry the name of {0} next year.",
+        ),
+    ],
+    "zh": [
+        (
+            "{0}拟每股派息0.5元|{0}周二公告，拟向股东每股派发现金红利0.5元。",
+            "{0}公布分红方案|{0}计划现金分红，股东每股可得0.5元。",
+        ),
+        (
+            "{0}遭黑客攻击|{0}周二称，黑客窃取了部分客户资料。",
+            "{0}客户资料外泄|{0}的系统被黑客入侵，客户资料遭窃。",
+        ),
+        (
+            "{0}冠名城市马拉松|{0}周二宣布冠名赞助城市马拉松。",
+            "{0}成为马拉松赞助商|明年的城市马拉松将由{0}冠名。",
+        ),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("language", "actor"),
+    [("en", "Quorrel"), ("en", "Tessaly Harbour Foods"), ("zh", "峤朗"), ("zh", "沅棠食品")],
+)
+def test_one_actors_news_is_a_story_for_each_deed(language, actor, judges):
+    articles = told(*(report.format(actor) for deed in DEEDS[language] for report in deed))
+
+    assert grouped(articles, judges) == [["0", "1"], ["2", "3"], ["4", "5"]]
+    for pair in combinations(articles[::2], 2):
+        assert len(group_articles(pair, judges)) == 2
 
 
 def test_a_round_up_stands_alone(judges):

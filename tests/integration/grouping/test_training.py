@@ -90,7 +90,7 @@ def test_an_operators_corrections_train_a_judge_that_is_promoted_and_used(desk, 
 
 
 def test_a_judge_that_was_trained_with_0_2_groups_and_trains_on(runtime):
-    """That release knew nothing of places, subjects and recurring features."""
+    """That release knew nothing of places, subjects, recurring features and deeds."""
     ours = shipped(Kind.GROUPING, "linkage", "en")
     lexicon = {name: each for name, each in ours.arrays.items() if name.startswith("lexicon")}
     networks = load_file(Path(__file__).with_name("networks-0.2.0.safetensors"))
@@ -114,7 +114,7 @@ def test_the_shipped_judge_gets_the_fixed_examples_right(runtime, language):
 
     scores = trainer.score(artifact, examples, run_for(runtime, language))["quality"]
 
-    assert sum(scores) > 0.9 * len(examples)
+    assert scores == [1] * len(examples)
 
 
 def test_an_article_without_a_label_is_named():
